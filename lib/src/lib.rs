@@ -1,0 +1,1 @@
+//! What tenter's hooks share.
