@@ -1,1 +1,25 @@
-//! The hooks.
+//! The hooks, and the registry from which their wiring and documentation are made.
+
+pub mod guards;
+
+use tenter::hook::Hook;
+
+pub struct Family {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub hooks: &'static [&'static Hook],
+}
+
+pub static FAMILIES: &[Family] = &[Family {
+    name: "guards",
+    summary: "Stop a call before it does harm.",
+    hooks: &[&guards::firewall::HOOK],
+}];
+
+pub fn all() -> impl Iterator<Item = &'static Hook> {
+    FAMILIES.iter().flat_map(|family| family.hooks).copied()
+}
+
+pub fn find(name: &str) -> Option<&'static Hook> {
+    all().find(|hook| hook.name == name)
+}

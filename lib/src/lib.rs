@@ -1,1 +1,34 @@
-//! What tenter's hooks share.
+//! What tenter's hooks share, and the kit for writing your own.
+//!
+//! ```text
+//! stdin -> Event -> Context -> the hook's function -> Verdict -> Reply
+//! ```
+//!
+//! A hook is declared with [`hook!`] and becomes a program with [`main!`]. It never reads stdin,
+//! prints or exits: the [`runner`] does that.
+
+pub mod config;
+pub mod context;
+pub mod decisions;
+pub mod dirs;
+pub mod help;
+pub mod hook;
+pub mod process;
+pub mod protocol;
+pub mod release;
+pub mod runner;
+pub mod session;
+pub mod state;
+pub mod text;
+pub mod verdict;
+
+/// What nearly every hook needs.
+pub mod prelude {
+    pub use crate::config::{Project, Settings as _};
+    pub use crate::context::Context;
+    pub use crate::hook::{Hook, Role, Tools, Trigger};
+    pub use crate::protocol::EventKind::{self, *};
+    pub use crate::verdict::Verdict;
+    pub use crate::{hook, settings};
+    pub use anyhow::{Context as _, Result};
+}

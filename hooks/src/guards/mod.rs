@@ -1,0 +1,3 @@
+//! Hooks that stop a call before it does harm.
+
+pub mod firewall;

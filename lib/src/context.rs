@@ -1,0 +1,42 @@
+//! Everything a hook may ask about its call. Nothing is loaded before it is asked for.
+
+use std::path::Path;
+
+use once_cell::unsync::OnceCell;
+
+use crate::config::{Config, Settings};
+use crate::dirs::Dirs;
+use crate::protocol::Event;
+use crate::session::Session;
+
+pub struct Context {
+    pub event: Event,
+    pub dirs: Dirs,
+    /// The arguments that the hook was wired or started with.
+    pub args: Vec<String>,
+    config: OnceCell<Config>,
+}
+
+impl Context {
+    pub fn new(event: Event) -> Self {
+        let dirs = Dirs::new(event.cwd());
+        Self { event, dirs, args: Vec::new(), config: OnceCell::new() }
+    }
+
+    /// The directory that relative paths start from.
+    pub fn cwd(&self) -> &Path {
+        &self.dirs.cwd
+    }
+
+    pub fn config(&self) -> &Config {
+        self.config.get_or_init(|| Config::load(&self.dirs))
+    }
+
+    pub fn settings<S: Settings>(&self) -> S {
+        self.config().settings()
+    }
+
+    pub fn session(&self) -> Session<'_> {
+        Session::new(&self.event, &self.dirs)
+    }
+}

@@ -1,0 +1,53 @@
+//! A hook's page, as `--help` prints it.
+
+use std::fmt::Write;
+
+use crate::config::Table;
+use crate::hook::Hook;
+use crate::text;
+
+pub fn page(hook: &Hook) -> String {
+    let mut page = format!("{}: {}\n", hook.name, hook.description());
+    if !hook.on.is_empty() {
+        let _ = write!(page, "\nRuns on: {}\n", wiring(hook));
+    }
+    let _ = write!(page, "\nSettings in tenter.toml, with their defaults:\n\n");
+    for line in settings(hook).lines() {
+        let _ = writeln!(page, "{}", format!("    {line}").trim_end());
+    }
+    let _ =
+        write!(page, "\nTry it (exit 0 passes, 1 remarks, 2 stops):\n\n    {}\n", example(hook));
+    page
+}
+
+/// "PreToolUse (Bash|Monitor), Stop".
+pub fn wiring(hook: &Hook) -> String {
+    let describe = |trigger: &crate::hook::Trigger| match trigger.matcher {
+        "" => trigger.event.name().to_owned(),
+        matcher => format!("{} ({matcher})", trigger.event.name()),
+    };
+    hook.on.iter().map(describe).collect::<Vec<_>>().join(", ")
+}
+
+/// The hook's tables as commented TOML.
+pub fn settings(hook: &Hook) -> String {
+    let mut toml = String::new();
+    let mut heading = "";
+    for Table { name, settings } in hook.tables() {
+        if std::mem::replace(&mut heading, name) != name {
+            let _ = writeln!(toml, "{}[{name}]", if toml.is_empty() { "" } else { "\n" });
+        }
+        for setting in settings {
+            for line in setting.help.lines().map(str::trim).chain(setting.project.caveat()) {
+                let _ = writeln!(toml, "# {line}");
+            }
+            let _ = writeln!(toml, "{}", setting.assignment(&(setting.default)()));
+        }
+    }
+    toml
+}
+
+/// A shell line that tries the hook by hand.
+pub fn example(hook: &Hook) -> String {
+    format!("echo {} | {}", text::quote(hook.example), hook.name)
+}

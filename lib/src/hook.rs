@@ -1,0 +1,144 @@
+//! The declaration of a hook: the one source of its wiring, help, reference page and schema.
+
+use anyhow::Result;
+
+use crate::config::Table;
+use crate::context::Context;
+use crate::protocol::{Event, EventKind};
+use crate::verdict::Verdict;
+
+/// Declared with [`hook!`](crate::hook!).
+pub struct Hook {
+    pub name: &'static str,
+    /// The declaration's doc comment, as written. See [`Hook::description`].
+    pub docs: &'static str,
+    pub on: &'static [Trigger],
+    pub role: Role,
+    /// The tables of `tenter.toml` that it reads.
+    pub settings: &'static [Table],
+    /// Hooks that it needs, which are installed with it.
+    pub partners: &'static [&'static str],
+    /// A payload to try by hand.
+    pub example: &'static str,
+    /// Seconds after which the client gives up on it. More than any deadline of its own.
+    pub timeout: u32,
+    pub run: fn(&Context) -> Result<Verdict>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// Blocks when it fails, and a project cannot loosen it without the user's trust.
+    SafetyGuard,
+    /// Stops nothing when it fails.
+    Adviser,
+}
+
+impl Hook {
+    #[doc(hidden)]
+    pub const DEFAULTS: Self = Self {
+        name: "",
+        docs: "",
+        on: &[],
+        role: Role::Adviser,
+        settings: &[],
+        partners: &[],
+        example: "{}",
+        timeout: 30,
+        run: |_| Ok(Verdict::PASS),
+    };
+
+    pub fn is_safety_guard(&self) -> bool {
+        self.role == Role::SafetyGuard
+    }
+
+    /// What it does, in Markdown.
+    pub fn description(&self) -> String {
+        let lines: Vec<_> =
+            self.docs.lines().map(|line| line.strip_prefix(' ').unwrap_or(line)).collect();
+        lines.join("\n")
+    }
+
+    /// The first line of the description.
+    pub fn summary(&self) -> &'static str {
+        self.docs.lines().next().unwrap_or_default().trim()
+    }
+
+    /// Whether it has anything to do with the event. One with no wiring of its own takes them all.
+    pub fn takes(&self, event: &Event) -> bool {
+        self.on.is_empty() || self.on.iter().any(|trigger| trigger.fires_on(event))
+    }
+}
+
+/// One entry in the client's settings.
+#[derive(Debug, Clone, Copy)]
+pub struct Trigger {
+    pub event: EventKind,
+    /// Names joined by `|`, each exact or ending in `.*`. Empty matches everything.
+    pub matcher: &'static str,
+}
+
+impl EventKind {
+    pub const fn of(self, matcher: &'static str) -> Trigger {
+        Trigger { event: self, matcher }
+    }
+
+    pub const fn always(self) -> Trigger {
+        self.of("")
+    }
+}
+
+impl Trigger {
+    fn fires_on(&self, event: &Event) -> bool {
+        let matches = |subject: &str| {
+            self.matcher.split('|').any(|name| {
+                name.strip_suffix(".*").map_or(name == subject, |stem| subject.starts_with(stem))
+            })
+        };
+        event.kind() == Some(self.event)
+            && (self.matcher.is_empty() || event.subject().is_none_or(matches))
+    }
+}
+
+/// Matchers that several hooks use.
+pub struct Tools;
+
+impl Tools {
+    pub const SHELL: &str = "Bash|Monitor";
+    pub const EDITORS: &str = "Edit|Write|MultiEdit|NotebookEdit";
+    pub const WRITERS: &str = "Edit|Write|MultiEdit|NotebookEdit|Bash|Monitor";
+}
+
+/// Declares the module's `HOOK`. The doc comment is what users read.
+///
+/// ```ignore
+/// use tenter::prelude::*;
+///
+/// hook! {
+///     /// Reminds the model where releases are made.
+///     name: "release-note",
+///     on: &[PreToolUse.of(Tools::SHELL)],
+///     run: |_| Ok(Verdict::note("Releases are made in CI.")),
+/// }
+/// ```
+#[macro_export]
+macro_rules! hook {
+    ($(#[doc = $doc:literal])+ $($field:ident: $value:expr),+ $(,)?) => {
+        $(#[doc = $doc])+
+        #[allow(clippy::needless_update)]
+        pub static HOOK: $crate::hook::Hook = $crate::hook::Hook {
+            docs: concat!($($doc, "\n"),+),
+            $($field: $value,)+
+            ..$crate::hook::Hook::DEFAULTS
+        };
+    };
+}
+
+/// The whole of a hook's binary: `tenter::main!(path::to::its::module);`.
+#[macro_export]
+macro_rules! main {
+    ($($module:ident)::+) => {
+        fn main() -> std::process::ExitCode {
+            $crate::runner::main(&$($module)::+::HOOK, std::env::args_os().skip(1))
+        }
+    };
+}

@@ -1,0 +1,88 @@
+//! The person's ways past a hook: allowing one call, and snoozing the hook for a while.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use crate::context::Context;
+use crate::dirs::Dirs;
+use crate::state::{self, Stored};
+use crate::text;
+
+/// How long an allowance waits for its call.
+pub const ALLOWANCE_LASTS: SignedDuration = SignedDuration::from_hours(24);
+
+#[derive(Default, Serialize, Deserialize)]
+struct Allowance {
+    until: Timestamp,
+    spent_by: Option<String>,
+}
+
+impl Stored for Allowance {
+    const VERSION: u32 = 1;
+}
+
+#[derive(Serialize, Deserialize)]
+struct Snooze {
+    until: Timestamp,
+}
+
+impl Stored for Snooze {
+    const VERSION: u32 = 1;
+}
+
+/// Names this exact call in this directory. Every hook arrives at the same id.
+pub fn call_id(ctx: &Context) -> String {
+    // A shell call is its command alone, because the model words its description anew on a retry.
+    let call = match ctx.event.command() {
+        Some(command) => format!("shell\0{command}"),
+        None => format!("{}\0{}", ctx.event.tool().unwrap_or_default(), ctx.event.input()),
+    };
+    text::digest(format!("{}\0{call}", ctx.cwd().display()))[..10].to_owned()
+}
+
+pub fn allow(dirs: &Dirs, id: &str) -> Result<()> {
+    let allowance = Allowance { until: Timestamp::now() + ALLOWANCE_LASTS, spent_by: None };
+    state::write(&file(dirs, "allowed", id)?, &allowance)
+}
+
+/// Whether the call was allowed. The first tool call to ask spends the allowance, for all of its hooks.
+pub(crate) fn spend_allowance(ctx: &Context, id: &str) -> bool {
+    let Some(path) = file(&ctx.dirs, "allowed", id).ok().filter(|path| path.exists()) else {
+        return false;
+    };
+    let spend = |allowance: &mut Allowance| {
+        let is_ours =
+            allowance.spent_by.is_none() || allowance.spent_by.as_deref() == ctx.event.call_id();
+        allowance.spent_by.get_or_insert_with(|| ctx.event.call_id().unwrap_or_default().into());
+        is_ours && Timestamp::now() < allowance.until
+    };
+    state::update(&path, spend).unwrap_or(false)
+}
+
+pub fn snooze(dirs: &Dirs, hook: &str, until: Timestamp) -> Result<()> {
+    state::write(&file(dirs, "snoozed", hook)?, &Snooze { until })
+}
+
+pub fn snoozed_until(dirs: &Dirs, hook: &str) -> Option<Timestamp> {
+    let Snooze { until } = state::read(&file(dirs, "snoozed", hook).ok()?).ok()??;
+    (Timestamp::now() < until).then_some(until)
+}
+
+fn file(dirs: &Dirs, folder: &str, name: &str) -> Result<PathBuf> {
+    Ok(dirs.state()?.join(folder).join(format!("{name}.json")))
+}
+
+/// How a person starts the manager: by name if it is on `PATH`, else by its full path.
+pub fn manager_command() -> String {
+    let beside_us = || {
+        std::env::current_exe()
+            .ok()
+            .map(|exe| exe.with_file_name("tenter"))
+            .filter(|path| path.exists())
+    };
+    let path = which::which("tenter").is_err().then(beside_us).flatten();
+    path.map_or("tenter".into(), |path| text::quote(&path.to_string_lossy()).into_owned())
+}

@@ -1,0 +1,178 @@
+//! Files that outlive a call: private to their owner, versioned, and never seen half written.
+
+use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+/// A type that is kept on disk, as a JSON object with a `version` field.
+pub trait Stored: Serialize + DeserializeOwned {
+    const VERSION: u32;
+}
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: u32,
+    #[serde(flatten)]
+    value: T,
+}
+
+/// One line of JSON.
+pub fn encode<T: Stored>(value: &T) -> Result<Vec<u8>> {
+    let mut line = serde_json::to_vec(&Versioned { version: T::VERSION, value })?;
+    line.push(b'\n');
+    Ok(line)
+}
+
+/// Reads a value. A corrupt file is set aside and reported once; one from a later release is left alone.
+pub fn read<T: Stored>(path: &Path) -> Result<Option<T>> {
+    let bytes = match fs::read(path) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            return Ok(None);
+        }
+        bytes => bytes.with_context(|| format!("cannot read {}", path.display()))?,
+    };
+    let stored = serde_json::from_slice::<Versioned<serde_json::Value>>(&bytes);
+    if let Ok(Versioned { version, .. }) = stored {
+        ensure!(version <= T::VERSION, "{} was written by a later tenter", path.display());
+    }
+    if let Ok(value) = stored.and_then(|stored| T::deserialize(stored.value)) {
+        return Ok(Some(value));
+    }
+    let aside = path.with_added_extension("corrupt");
+    fs::rename(path, &aside)?;
+    bail!("a corrupt state file was set aside as {}", aside.display())
+}
+
+/// Replaces a value in one step.
+pub fn write<T: Stored>(path: &Path, value: &T) -> Result<()> {
+    let bytes = encode(value)?;
+    let dir = path.parent().unwrap_or(path);
+    let replace = || -> io::Result<()> {
+        let mut file = in_private_dir(dir, || tempfile::NamedTempFile::new_in(dir))?;
+        file.write_all(&bytes)?;
+        file.persist(path)?;
+        Ok(())
+    };
+    replace().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Changes a value while no other process can.
+pub fn update<T: Stored + Default, R>(path: &Path, change: impl FnOnce(&mut T) -> R) -> Result<R> {
+    let _lock = lock(path)?;
+    let mut value = read(path)?.unwrap_or_default();
+    let outcome = change(&mut value);
+    write(path, &value)?;
+    Ok(outcome)
+}
+
+/// Waits for the lock that goes with `path`, and holds it until the result is dropped.
+pub fn lock(path: &Path) -> Result<File> {
+    let file =
+        open(&path.with_added_extension("lock"), OpenOptions::new().create(true).write(true));
+    file.and_then(|file| file.lock().map(|()| file))
+        .with_context(|| format!("cannot lock {}", path.display()))
+}
+
+/// Adds a record to a JSON Lines file, and returns the file's size. Records never interleave.
+pub fn append<T: Stored>(path: &Path, record: &T) -> Result<u64> {
+    use std::os::unix::fs::FileExt;
+    let mut line = encode(record)?;
+    let mut add = || -> io::Result<u64> {
+        let mut file = open(path, OpenOptions::new().create(true).read(true).append(true))?;
+        file.lock()?;
+        let (size, mut last) = (file.metadata()?.len(), [b'\n']);
+        if size > 0 {
+            file.read_exact_at(&mut last, size - 1)?;
+        }
+        // A writer that was killed may have left half a line.
+        if last != [b'\n'] {
+            line.insert(0, b'\n');
+        }
+        file.write_all(&line)?;
+        Ok(size + line.len() as u64)
+    };
+    add().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Leaves an empty file as a mark. Of all the processes that try, one gets `true`.
+pub fn claim(path: &Path) -> io::Result<bool> {
+    match open(path, OpenOptions::new().create_new(true).write(true)) {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists && path.exists() => Ok(false),
+        opened => opened.map(|_| true),
+    }
+}
+
+fn open(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
+    options.mode(0o600);
+    in_private_dir(path.parent().unwrap_or(path), || options.open(path))
+}
+
+/// The folder nearly always exists, so it is made only after a first try has missed it.
+fn in_private_dir<T>(dir: &Path, create: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    match create() {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            DirBuilder::new().recursive(true).mode(0o700).create(dir)?;
+            create()
+        }
+        created => created,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::PermissionsExt;
+
+    use super::*;
+
+    #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+    struct Counter {
+        count: u32,
+    }
+
+    impl Stored for Counter {
+        const VERSION: u32 = 1;
+    }
+
+    #[test]
+    fn concurrent_updates_are_all_kept_and_private() {
+        let dir = tempfile::tempdir().unwrap();
+        let path = dir.path().join("a/counter.json");
+        std::thread::scope(|scope| {
+            for _ in 0..32 {
+                scope.spawn(|| update(&path, |counter: &mut Counter| counter.count += 1).unwrap());
+            }
+        });
+        assert_eq!(read(&path).unwrap(), Some(Counter { count: 32 }));
+        let mode = |path: &Path| path.metadata().unwrap().permissions().mode() & 0o777;
+        assert_eq!((mode(&path), mode(&dir.path().join("a"))), (0o600, 0o700));
+    }
+
+    #[test]
+    fn a_corrupt_file_is_set_aside_and_a_newer_one_is_left_alone() {
+        let dir = tempfile::tempdir().unwrap();
+        let path = dir.path().join("counter.json");
+        fs::write(&path, "{\"version\":1,\"cou").unwrap();
+        assert!(read::<Counter>(&path).unwrap_err().to_string().contains("counter.json.corrupt"));
+        assert_eq!(read::<Counter>(&path).unwrap(), None);
+
+        fs::write(&path, r#"{"version":2,"total":1}"#).unwrap();
+        assert!(
+            update(&path, |_: &mut Counter| ()).unwrap_err().to_string().contains("a later tenter")
+        );
+        assert_eq!(fs::read_to_string(&path).unwrap(), r#"{"version":2,"total":1}"#);
+    }
+
+    #[test]
+    fn a_torn_line_does_not_take_the_next_record_with_it() {
+        let dir = tempfile::tempdir().unwrap();
+        let path = dir.path().join("log.jsonl");
+        fs::write(&path, "{\"vers").unwrap();
+        append(&path, &Counter { count: 1 }).unwrap();
+        assert_eq!(fs::read_to_string(&path).unwrap(), "{\"vers\n{\"version\":1,\"count\":1}\n");
+    }
+}

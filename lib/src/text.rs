@@ -1,0 +1,57 @@
+//! Text on its way to a screen, a model or a log.
+
+use std::borrow::Cow;
+
+use sha2::{Digest, Sha256};
+
+/// Makes text from a prompt, a command or a file safe to store and show. Line breaks and tabs stay.
+pub fn clean(text: &str) -> String {
+    let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars().filter(|&c| matches!(c, '\n' | '\t') || !(c.is_control() || reorders(c))).collect()
+}
+
+/// Cleans text and fits it on one line of at most `limit` characters.
+pub fn excerpt(text: &str, limit: usize) -> String {
+    // Cleaned before the final cut, which could leave too little of a secret to recognise.
+    let head = &text[..text.floor_char_boundary(4 * limit + 8192)];
+    let line = clean(head).split_whitespace().collect::<Vec<_>>().join(" ");
+    match line.char_indices().nth(limit) {
+        Some((end, _)) => format!("{}…", &line[..end]),
+        None => line,
+    }
+}
+
+/// "1 commit", "2 commits".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The name that a mistyped one was probably meant to be.
+pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = typed.to_lowercase();
+    let scored =
+        known.into_iter().map(|name| (strsim::jaro_winkler(&typed, &name.to_lowercase()), name));
+    scored
+        .filter(|(score, _)| *score > 0.7)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, name)| name)
+}
+
+/// " Did you mean `name`?", or nothing.
+pub fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(typed, known).map(|name| format!(" Did you mean `{name}`?")).unwrap_or_default()
+}
+
+/// Quotes text as one word for a POSIX shell.
+pub fn quote(word: &str) -> Cow<'_, str> {
+    let is_plain = |c: char| c.is_alphanumeric() || "-_./:=@%+,".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word.into();
+    }
+    format!("'{}'", word.replace('\'', r"'\''")).into()
+}
+
+/// SHA-256, in lower-case letters and digits.
+pub fn digest(bytes: impl AsRef<[u8]>) -> String {
+    data_encoding::BASE32_DNSSEC.encode(&Sha256::digest(bytes))
+}

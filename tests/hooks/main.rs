@@ -1,0 +1,5 @@
+//! The hook binaries, run as the client runs them.
+
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod runner;

@@ -1,0 +1,3 @@
+//! The manager, run as a person runs it.
+
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
