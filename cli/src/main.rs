@@ -1,8 +1,10 @@
 //! The manager: installs and explains tenter's hooks.
 
-#![allow(clippy::print_stdout, clippy::print_stderr, reason = "the manager talks to a person")]
-
 mod commands;
+#[allow(dead_code)]
+mod ui;
+#[allow(dead_code)]
+mod wired;
 
 use std::process::ExitCode;
 
@@ -20,7 +22,7 @@ struct Cli {
 
 fn main() -> ExitCode {
     Cli::parse().command.run().unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
+        ui::error(format_args!("{error:#}"));
         ExitCode::FAILURE
     })
 }

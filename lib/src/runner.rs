@@ -13,6 +13,9 @@ use crate::protocol::{Event, EventKind, Reply};
 use crate::verdict::{Level, Verdict};
 use crate::{help, release, text};
 
+/// Part of what `--version` prints. The manager knows tenter's binaries by finding it in them.
+pub const SIGNATURE: &str = " (tenter) ";
+
 /// The whole life of a hook's process.
 pub fn main(hook: &'static Hook, args: impl Iterator<Item = OsString>) -> ExitCode {
     panic::set_hook(Box::new(|panic| {
@@ -28,7 +31,7 @@ pub fn main(hook: &'static Hook, args: impl Iterator<Item = OsString>) -> ExitCo
     let print = |stdout| Reply { stdout, ..Reply::default() };
     let reply = match args.first().map(String::as_str) {
         Some("-V" | "--version") => {
-            print(format!("{} (tenter) {}\n", hook.name, env!("CARGO_PKG_VERSION")))
+            print(format!("{}{SIGNATURE}{}\n", hook.name, env!("CARGO_PKG_VERSION")))
         }
         Some("-h" | "--help") => print(help::page(hook)),
         _ if io::stdin().is_terminal() => print(help::page(hook)),

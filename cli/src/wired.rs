@@ -1,0 +1,156 @@
+//! The client's settings files, and the handlers that are wired in them.
+
+use std::fs::{self, File};
+use std::io::{ErrorKind, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+use tenter::dirs::{self, Dirs};
+use tenter::hook::Hook;
+
+pub const MANAGER: &str = "tenter";
+
+/// One of the client's settings files. The hooks of all three run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    User,
+    /// The project's `settings.json`, which is shared through git.
+    Project,
+    /// The project's `settings.local.json`.
+    Local,
+}
+
+impl Scope {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::User => "user",
+            Self::Project => "project",
+            Self::Local => "local",
+        }
+    }
+
+    pub fn path(self, dirs: &Dirs) -> Result<PathBuf> {
+        Ok(match self {
+            Self::User => dirs::normalize(&dirs.cwd.join(dirs.config()?)).join("settings.json"),
+            Self::Project => dirs.project().join(".claude/settings.json"),
+            Self::Local => dirs.project().join(".claude/settings.local.json"),
+        })
+    }
+}
+
+/// Each settings file that exists, or why it cannot be read.
+pub fn files(dirs: &Dirs) -> Vec<Result<SettingsFile>> {
+    let path = |scope: Scope| scope.path(dirs).ok().map(|path| dirs::resolve(&path));
+    [Scope::User, Scope::Project, Scope::Local]
+        .into_iter()
+        // In the home folder, the user's file is where a project's would be.
+        .filter(|&scope| scope == Scope::User || path(scope) != path(Scope::User))
+        .map(|scope| SettingsFile::read(scope, dirs))
+        .filter(|file| !matches!(file, Ok(SettingsFile { text: None, .. })))
+        .collect()
+}
+
+pub struct SettingsFile {
+    pub scope: Scope,
+    pub path: PathBuf,
+    /// `None` when there is no such file.
+    pub text: Option<String>,
+    /// An object, which is empty if the file is missing or blank.
+    pub json: Value,
+}
+
+impl SettingsFile {
+    pub fn read(scope: Scope, dirs: &Dirs) -> Result<Self> {
+        let path = scope.path(dirs)?;
+        let text = match fs::read_to_string(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            text => Some(text.with_context(|| format!("cannot read {}", path.display()))?),
+        };
+        let json = match text.as_deref().unwrap_or_default().trim_start_matches('\u{feff}') {
+            blank if blank.trim_ascii().is_empty() => Value::Object(Default::default()),
+            json => serde_json::from_str(json)
+                .with_context(|| format!("{} is not valid JSON", path.display()))?,
+        };
+        ensure!(json.is_object(), "{} does not hold a JSON object", path.display());
+        Ok(Self { scope, path, text, json })
+    }
+
+    /// Every entry of every `hooks` list, valid or not. Parts of the wrong shape hold none.
+    pub fn handlers(&self) -> impl Iterator<Item = Handler<'_>> {
+        fn items(list: &Value) -> &[Value] {
+            list.as_array().map_or(&[], Vec::as_slice)
+        }
+        self.json["hooks"].as_object().into_iter().flatten().flat_map(|(event, groups)| {
+            items(groups).iter().flat_map(move |group| {
+                let matcher = group["matcher"].as_str().unwrap_or_default();
+                items(&group["hooks"]).iter().map(move |fields| Handler { event, matcher, fields })
+            })
+        })
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Handler<'a> {
+    pub event: &'a str,
+    /// Empty when there is none.
+    pub matcher: &'a str,
+    /// The handler as written: `type`, `command`, `args`, `timeout` and so on.
+    pub fields: &'a Value,
+}
+
+impl Handler<'_> {
+    /// The program that a command handler starts, and its arguments. A bare name stays bare if it
+    /// is not on `PATH`.
+    pub fn argv(&self, dirs: &Dirs) -> Option<(PathBuf, Vec<String>)> {
+        let command = self.fields["command"].as_str()?;
+        let expand = |word: &str, name: &str, dir: &Path| {
+            let dir = dir.to_string_lossy();
+            word.replace(&format!("${{{name}}}"), &dir).replace(&format!("${name}"), &dir)
+        };
+        let (program, args) = if let Some(args) = self.fields["args"].as_array() {
+            let args = args.iter().filter_map(Value::as_str).map(String::from).collect();
+            (command.replace("${CLAUDE_PROJECT_DIR}", &dirs.project().to_string_lossy()), args)
+        } else {
+            let mut words = shlex::split(command)?.into_iter();
+            let mut program = expand(&words.next()?, "CLAUDE_PROJECT_DIR", dirs.project());
+            if let Some(home) = &dirs.home {
+                let spelled_out = program.strip_prefix("~/").map(|rest| format!("$HOME/{rest}"));
+                program = expand(&spelled_out.unwrap_or(program), "HOME", home);
+            }
+            (program, words.collect())
+        };
+        let path = if program.contains('/') {
+            dirs.project().join(program)
+        } else {
+            which::which(&program).unwrap_or_else(|_| program.into())
+        };
+        Some((path, args))
+    }
+
+    /// The tenter hook that it runs, directly or through `tenter run`. A program that has gone
+    /// missing counts; someone else's of the same name does not.
+    pub fn hook(&self, dirs: &Dirs) -> Option<&'static Hook> {
+        let (program, args) = self.argv(dirs)?;
+        let hook = match (program.file_name()?.to_str()?, &*args) {
+            (MANAGER, [run, name, ..]) if run == "run" => tenter_hooks::find(name),
+            (name, _) => tenter_hooks::find(name),
+        }?;
+        (!program.exists() || is_ours(&program)).then_some(hook)
+    }
+}
+
+/// Whether a file is one of tenter's binaries, of any release. It is read, never run.
+pub fn is_ours(path: &Path) -> bool {
+    let signature = tenter::runner::SIGNATURE.as_bytes();
+    let Some(file) = path.is_file().then(|| File::open(path).ok()).flatten() else { return false };
+    let mut window = Vec::with_capacity(1 << 16);
+    while let Ok(1..) = (&file).take(1 << 15).read_to_end(&mut window) {
+        if memchr::memmem::find(&window, signature).is_some() {
+            // A script can mention tenter too, but only a binary holds a NUL.
+            return window.contains(&0);
+        }
+        window.drain(..window.len().saturating_sub(1 << 12));
+    }
+    false
+}
