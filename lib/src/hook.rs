@@ -1,5 +1,7 @@
 //! The declaration of a hook: the one source of its wiring, help, reference page and schema.
 
+use std::path::Path;
+
 use anyhow::Result;
 
 use crate::config::Table;
@@ -18,12 +20,23 @@ pub struct Hook {
     pub settings: &'static [Table],
     /// Hooks that it needs, which are installed with it.
     pub partners: &'static [&'static str],
-    /// A payload to try by hand.
+    /// Programs that it runs, which `tenter doctor` looks for on `PATH`.
+    pub tools: &'static [&'static str],
+    /// A payload to try by hand. A safety guard stops it, unless it has a `drill`.
     pub example: &'static str,
+    /// For a safety guard whose sample cannot be a constant: `tenter doctor` fires this instead.
+    pub drill: Option<Drill>,
+    /// Faults in the user's settings that are too costly to look for on every call, such as a rule
+    /// that misses its own examples. `tenter doctor` calls it with an empty event.
+    pub self_check: fn(&Context) -> Vec<String>,
     /// Seconds after which the client gives up on it. More than any deadline of its own.
     pub timeout: u32,
     pub run: fn(&Context) -> Result<Verdict>,
 }
+
+/// Prepares the empty folder that the guard will run in, with default settings, and returns a
+/// payload, as typed by hand, that it must stop there.
+pub type Drill = fn(folder: &Path) -> Result<String>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -42,7 +55,10 @@ impl Hook {
         role: Role::Adviser,
         settings: &[],
         partners: &[],
+        tools: &[],
         example: "{}",
+        drill: None,
+        self_check: |_| Vec::new(),
         timeout: 30,
         run: |_| Ok(Verdict::PASS),
     };
