@@ -10,11 +10,7 @@ pub struct Family {
     pub hooks: &'static [&'static Hook],
 }
 
-pub static FAMILIES: &[Family] = &[Family {
-    name: "guards",
-    summary: "Stop a call before it does harm.",
-    hooks: &[&guards::firewall::HOOK],
-}];
+pub static FAMILIES: &[&Family] = &[&guards::FAMILY];
 
 pub fn all() -> impl Iterator<Item = &'static Hook> {
     FAMILIES.iter().flat_map(|family| family.hooks).copied()

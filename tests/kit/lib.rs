@@ -16,7 +16,7 @@ pub use sandbox::{Program, Sandbox};
 
 /// The root of the checkout.
 pub fn workspace() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
 /// A binary of the workspace, from the same build as the running test.
