@@ -13,6 +13,7 @@ pub mod decisions;
 pub mod dirs;
 pub mod help;
 pub mod hook;
+pub mod indirect;
 pub mod process;
 pub mod protocol;
 pub mod release;
