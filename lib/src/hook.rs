@@ -20,6 +20,10 @@ pub struct Hook {
     pub settings: &'static [Table],
     /// Hooks that it needs, which are installed with it.
     pub partners: &'static [&'static str],
+    /// A skill that is installed with it.
+    pub skill: Option<Skill>,
+    /// Whether it reads what `tenter statusline` stores, or shows something there.
+    pub status_line: bool,
     /// Programs that it runs, which `tenter doctor` looks for on `PATH`.
     pub tools: &'static [&'static str],
     /// A payload to try by hand. A safety guard stops it, unless it has a `drill`.
@@ -38,6 +42,16 @@ pub struct Hook {
 /// payload, as typed by hand, that it must stop there.
 pub type Drill = fn(folder: &Path) -> Result<String>;
 
+/// Becomes `skills/NAME/SKILL.md`, with the hook's [`Trigger::in_skill`] wiring in its front matter.
+#[derive(Debug, Clone, Copy)]
+pub struct Skill {
+    pub name: &'static str,
+    /// Tells the model when to use it.
+    pub description: &'static str,
+    /// Markdown, without front matter.
+    pub body: &'static str,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     /// Blocks when it fails, and a project cannot loosen it without the user's trust.
@@ -55,6 +69,8 @@ impl Hook {
         role: Role::Adviser,
         settings: &[],
         partners: &[],
+        skill: None,
+        status_line: false,
         tools: &[],
         example: "{}",
         drill: None,
@@ -91,11 +107,24 @@ pub struct Trigger {
     pub event: EventKind,
     /// Names joined by `|`, each exact or ending in `.*`. Empty matches everything.
     pub matcher: &'static str,
+    /// What the hook is started with: its mode flag.
+    pub args: &'static [&'static str],
+    /// Replaces the hook's own timeout.
+    pub timeout: Option<u32>,
+    pub is_async: bool,
+    pub is_in_skill: bool,
 }
 
 impl EventKind {
     pub const fn of(self, matcher: &'static str) -> Trigger {
-        Trigger { event: self, matcher }
+        Trigger {
+            event: self,
+            matcher,
+            args: &[],
+            timeout: None,
+            is_async: false,
+            is_in_skill: false,
+        }
     }
 
     pub const fn always(self) -> Trigger {
@@ -104,6 +133,26 @@ impl EventKind {
 }
 
 impl Trigger {
+    /// `Stop.always().with(&["--stop"])`.
+    pub const fn with(self, args: &'static [&'static str]) -> Self {
+        Self { args, ..self }
+    }
+
+    /// Gives this event a timeout of its own.
+    pub const fn within(self, seconds: u32) -> Self {
+        Self { timeout: Some(seconds), ..self }
+    }
+
+    /// The client does not wait for the hook, which therefore stops nothing.
+    pub const fn in_background(self) -> Self {
+        Self { is_async: true, ..self }
+    }
+
+    /// Wired in the hook's [`Skill`] and not in settings: it fires once after the skill is used.
+    pub const fn in_skill(self) -> Self {
+        Self { is_in_skill: true, ..self }
+    }
+
     fn fires_on(&self, event: &Event) -> bool {
         let matches = |subject: &str| {
             self.matcher.split('|').any(|name| {

@@ -27,7 +27,7 @@ pub mod verdict;
 pub mod prelude {
     pub use crate::config::{Project, Settings as _};
     pub use crate::context::Context;
-    pub use crate::hook::{Hook, Role, Tools, Trigger};
+    pub use crate::hook::{Hook, Role, Skill, Tools, Trigger};
     pub use crate::protocol::EventKind::{self, *};
     pub use crate::verdict::Verdict;
     pub use crate::{hook, settings};
