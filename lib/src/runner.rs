@@ -78,6 +78,7 @@ pub fn answer(hook: &Hook, args: Vec<String>, input: impl Read) -> Reply {
         None => (hook.run)(&ctx),
     };
     match verdict {
+        Ok(Verdict { relayed: Some(reply), .. }) => run.relay(reply),
         Ok(verdict) => run.deliver(run.settle(verdict)),
         Err(error) => run.fail(&format!("{error:#}")),
     }
@@ -116,6 +117,15 @@ impl Run<'_> {
         }
         self.log(Outcome::Error, &Verdict::notice(text::clean(cause)), None);
         if self.shadow { Reply::default() } else { failure(self.hook, cause) }
+    }
+
+    fn relay(&self, reply: Reply) -> Reply {
+        if reply.code != 0 {
+            let outcome = if reply.code == 2 { Outcome::Block } else { Outcome::Error };
+            let reason = format!("exit {}: {}", reply.code, text::tail(&reply.stderr, 5));
+            self.log(outcome, &Verdict::notice(reason), None);
+        }
+        if self.shadow { Reply::default() } else { reply }
     }
 
     fn precedes_call(&self) -> bool {

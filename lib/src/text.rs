@@ -21,6 +21,23 @@ pub fn excerpt(text: &str, limit: usize) -> String {
     }
 }
 
+/// The last lines of a program's output, each of a readable length and without its colours.
+pub fn tail(output: &str, lines: usize) -> String {
+    let shorten = |line: &str| {
+        let mut pieces = line[..line.floor_char_boundary(8192)].split("\x1b[");
+        let first = pieces.next();
+        let rest = pieces.filter_map(|piece| piece.split_once(|c: char| c.is_ascii_alphabetic()));
+        first.into_iter().chain(rest.map(|(_, text)| text)).collect::<String>()
+    };
+    // Cleaned before the cut, which could remove the line that marks a secret as one.
+    let filled = output.lines().rev().filter(|line| !line.trim().is_empty());
+    let mut end: Vec<_> = filled.take(lines + 200).map(shorten).collect();
+    end.reverse();
+    let end = clean(&end.join("\n"));
+    let kept = end.lines().skip(end.lines().count().saturating_sub(lines));
+    kept.map(|line| &line[..line.floor_char_boundary(400)]).collect::<Vec<_>>().join("\n")
+}
+
 /// "1 commit", "2 commits".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::protocol::Reply;
+
 /// How firmly a call is stopped. Later is stricter.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
@@ -30,11 +32,14 @@ pub struct Verdict {
     pub output: Option<Value>,
     /// The rule that decided, for the decision log.
     pub rule: Option<String>,
+    /// Another program's answer, which goes out as it is and in place of all the above.
+    pub relayed: Option<Reply>,
 }
 
 impl Verdict {
     /// No opinion and no output.
-    pub const PASS: Self = Self { stop: None, note: None, notice: None, output: None, rule: None };
+    pub const PASS: Self =
+        Self { stop: None, note: None, notice: None, output: None, rule: None, relayed: None };
 
     pub fn stop(level: Level, reason: impl Into<String>) -> Self {
         Self { stop: Some(Stop { level, reason: reason.into() }), ..Self::PASS }

@@ -13,7 +13,7 @@ pub const MAX_PAYLOAD: u64 = 64 << 20;
 
 #[derive(Debug, Clone, Default)]
 pub struct Event {
-    fields: Map<String, Value>,
+    pub(super) fields: Map<String, Value>,
     kind: Option<EventKind>,
 }
 

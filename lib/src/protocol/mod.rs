@@ -2,8 +2,10 @@
 
 mod event;
 mod kind;
+mod recipe;
 mod reply;
 
 pub use event::{Event, MAX_PAYLOAD};
 pub use kind::EventKind;
+pub use recipe::is_recipe_variable;
 pub use reply::Reply;

@@ -6,7 +6,7 @@ use super::EventKind;
 use crate::verdict::{Level, Verdict};
 
 /// What a hook's process prints, and its exit code.
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Reply {
     pub stdout: String,
     pub stderr: String,
