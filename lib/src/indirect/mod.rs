@@ -1,5 +1,8 @@
 //! What a file would do if it were run, found by reading it.
 
+pub mod code;
+pub mod recipes;
+
 /// Stands for text that cannot be known.
 pub const UNKNOWN: char = '\u{100000}';
 
