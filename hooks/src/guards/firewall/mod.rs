@@ -1,3 +1,5 @@
+pub mod statements;
+
 use tenter::prelude::*;
 
 hook! {
