@@ -50,6 +50,11 @@ pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [
     println!("{}", rows.iter().map(line).collect::<Vec<_>>().join("\n"));
 }
 
+/// At a terminal, cuts a line to its width.
+pub fn fit(line: &str) -> String {
+    truncate_str(line, terminal_width().unwrap_or(usize::MAX), "…").into_owned()
+}
+
 /// `None` when the output is piped.
 pub fn terminal_width() -> Option<usize> {
     Term::stdout().size_checked().map(|(_, columns)| columns.into())

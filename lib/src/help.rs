@@ -31,9 +31,13 @@ pub fn wiring(hook: &Hook) -> String {
 
 /// The hook's tables as commented TOML.
 pub fn settings(hook: &Hook) -> String {
+    tables(hook.tables())
+}
+
+pub fn tables(tables: impl Iterator<Item = Table>) -> String {
     let mut toml = String::new();
     let mut heading = "";
-    for Table { name, settings } in hook.tables() {
+    for Table { name, settings } in tables {
         if std::mem::replace(&mut heading, name) != name {
             let _ = writeln!(toml, "{}[{name}]", if toml.is_empty() { "" } else { "\n" });
         }

@@ -13,8 +13,26 @@ macro_rules! commands {
     };
 }
 
+mod add;
+mod completions;
+mod explain;
+mod generate;
+mod install;
+mod list;
+mod plugin;
 mod run;
+mod settings;
+mod uninstall;
 
 commands! {
+    Install(install),
+    Uninstall(uninstall),
+    List(list),
+    Explain(explain),
+    Add(add),
+    Settings(settings),
+    Plugin(plugin),
+    Completions(completions),
+    Generate(generate),
     Run(run),
 }

@@ -1,0 +1,114 @@
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use clap::builder::NonEmptyStringValueParser as NonEmpty;
+use tenter::protocol::EventKind::{self, *};
+use tenter::text;
+
+use crate::catalog;
+use crate::setup::site::Site;
+use crate::setup::wiring::Wire;
+use crate::setup::{self, Options, Request};
+
+/// Wire a command or a prompt of your own to an event
+///
+/// A command runs through shell-hook, which sets TOOL_NAME, TOOL_INPUT_<field> and their kin.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  tenter add PostToolUse --matcher 'Edit|Write' 'prettier --write \"$TOOL_INPUT_file_path\"'
+  tenter add PreToolUse --on-command 'git commit' --block 'npm test'
+  tenter add SessionStart --export '. ~/.nvm/nvm.sh && nvm use'
+  tenter add Stop --prompt 'Were the docs updated? Answer ok if stop_hook_active is true. $ARGUMENTS'")]
+pub struct Args {
+    /// Such as PreToolUse, PostToolUse, SessionStart or Stop
+    #[arg(value_parser = event_named)]
+    event: EventKind,
+    /// A shell command
+    #[arg(required_unless_present = "prompt", value_parser = NonEmpty::new())]
+    command: Option<String>,
+    /// Ask the client's model in place of running a command
+    #[arg(long, value_name = "TEXT", value_parser = NonEmpty::new())]
+    #[arg(conflicts_with_all = ["command", "on_command", "dir", "block", "export"])]
+    prompt: Option<String>,
+    /// The tools, or other subjects of the event, to run for, such as 'Edit|Write'
+    #[arg(long)]
+    matcher: Option<String>,
+    /// Run only when a Bash line holds this call, such as 'git commit'
+    #[arg(long, value_name = "CALL")]
+    on_command: Option<String>,
+    /// Run in this folder, relative to the project
+    #[arg(long)]
+    dir: Option<String>,
+    /// Block when the command fails
+    #[arg(long)]
+    block: bool,
+    /// At SessionStart, keep the variables that the command sets
+    #[arg(long)]
+    export: bool,
+    /// Seconds after which the client gives up on it
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
+    timeout: Option<u32>,
+    #[command(flatten)]
+    options: Options,
+}
+
+fn event_named(name: &str) -> Result<EventKind> {
+    let suggestion = || text::suggestion(name, EventKind::ALL.iter().map(|kind| kind.name()));
+    EventKind::from_name(name).with_context(|| format!("there is no such event.{}", suggestion()))
+}
+
+impl Args {
+    pub fn run(self) -> Result<ExitCode> {
+        let (event, matcher) = (self.event, self.matcher()?);
+        let site = Site::new(self.options.project)?;
+        let mut request = Request::default();
+        request.own = Some(match &self.prompt {
+            Some(prompt) => Wire::prompt(event, matcher, prompt).with("timeout", self.timeout),
+            None => {
+                let runner = catalog::find("shell-hook")?;
+                request.add.push(runner);
+                Wire::command(event, matcher, site.folder(), runner.name, &self.runner_args()?)
+                    .with("timeout", Some(self.timeout.unwrap_or(runner.timeout)))
+                    .with("onFailure", (self.block && event.precedes_call()).then_some("block"))
+            }
+        });
+        setup::carry_out(&site, &request, &self.options)
+    }
+
+    /// Refuses the matchers that the client accepts and never fires.
+    fn matcher(&self) -> Result<&str> {
+        let default = if self.on_command.is_some() { "Bash" } else { "" };
+        let matcher = self.matcher.as_deref().unwrap_or(default);
+        let is_name = |word: &str| !word.is_empty() && word.chars().all(char::is_alphanumeric);
+        ensure!(
+            !matcher.starts_with("Bash("),
+            "a matcher sees only the tool's name, so `{matcher}` never fires. Use --on-command."
+        );
+        ensure!(
+            !(matcher.contains(' ') && matcher.split(' ').all(is_name)),
+            "`{matcher}` matches nothing. Join the names with `|`."
+        );
+        Ok(matcher)
+    }
+
+    fn runner_args(&self) -> Result<Vec<&str>> {
+        ensure!(!self.export || self.event == SessionStart, "--export works only at SessionStart.");
+        let has_call = self.event.precedes_call()
+            || matches!(
+                self.event,
+                PermissionRequest | PermissionDenied | PostToolUse | PostToolUseFailure
+            );
+        ensure!(
+            self.on_command.is_none() || has_call,
+            "--on-command needs an event with a tool call, such as PreToolUse."
+        );
+        let mut args = Vec::new();
+        for (flag, value) in [("--on-command", &self.on_command), ("--dir", &self.dir)] {
+            args.extend(value.iter().flat_map(|value| [flag, value]));
+        }
+        args.extend(self.block.then_some("--block"));
+        args.extend(self.export.then_some("--export"));
+        args.extend(self.command.as_deref());
+        Ok(args)
+    }
+}

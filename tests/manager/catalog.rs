@@ -1,0 +1,72 @@
+//! The commands that describe hooks.
+
+use tenter_testkit::{Sandbox, binary, workspace};
+
+use crate::setup::{dist, ok, refused};
+
+#[test]
+fn generated_files_are_current() {
+    let sandbox = Sandbox::new();
+    ok(&sandbox.program(binary("tenter")).dir(workspace()), &["generate", "--check"]);
+}
+
+#[test]
+fn list_says_what_is_on_and_where() {
+    let sandbox = Sandbox::new();
+    let tenter = dist(&sandbox, &[]);
+    let firewall = || {
+        let list = ok(&tenter, &["list", "--json"]).json();
+        assert_eq!(list.as_array().unwrap().len(), tenter_hooks::all().count() + 1);
+        let entry = list.as_array().unwrap().iter().find(|it| it["name"] == "firewall").unwrap();
+        format!("{} {}", entry["state"], entry["scopes"])
+    };
+    assert_eq!(firewall(), r#""not installed" []"#);
+    ok(&tenter, &["install", "firewall"]);
+    assert_eq!(firewall(), r#""on" ["user"]"#);
+    sandbox.write("~/.claude/tenter.toml", "[firewall]\nshadow = true\n");
+    assert_eq!(firewall(), r#""shadow" ["user"]"#);
+    sandbox.write(".claude/settings.json", r#"{"disableAllHooks": true}"#);
+    assert_eq!(firewall(), r#""off" ["user"]"#);
+
+    let table = ok(&tenter, &["list", "--installed"]).stdout;
+    assert!(table.lines().count() == 2 && !table.contains('\u{1b}'), "{table}");
+    sandbox.write(".claude/settings.json", "{");
+    ok(&tenter, &["list"]).assert_says("settings.json is not valid JSON");
+}
+
+#[test]
+fn explain_shows_a_hook_or_a_profile() {
+    let sandbox = Sandbox::new();
+    let page = sandbox.tenter(&["explain", "firewall"]);
+    for words in [
+        "tenter install firewall",
+        "Profiles: safe, team, guards, all",
+        "[firewall]",
+        "tenter run firewall",
+    ] {
+        page.assert_says(words);
+    }
+    sandbox.tenter(&["explain", "safe"]).assert_says("\nfirewall ");
+    assert!(!sandbox.tenter(&["explain", "completion-check"]).stdout.contains("tenter.toml"));
+}
+
+#[test]
+fn a_mistyped_name_gets_a_suggestion() {
+    let sandbox = Sandbox::new();
+    let tenter = sandbox.program(binary("tenter"));
+    for command in ["install", "uninstall", "explain", "settings"] {
+        refused(&tenter, &[command, "firewal"], "Did you mean `firewall`?");
+    }
+    refused(&tenter, &["install", "saef"], "Did you mean `safe`?");
+    refused(&tenter, &["add", "pretooluse", "true"], "Did you mean `PreToolUse`?");
+    assert!(!sandbox.path("~/.claude").exists());
+}
+
+#[test]
+fn bash_completes_names() {
+    let sandbox = Sandbox::new();
+    sandbox.write("completions", sandbox.tenter(&["completions", "bash"]).stdout);
+    let script = r#". ./completions; COMP_WORDS=(tenter install firew); COMP_CWORD=2
+        _tenter tenter firew install; echo "${COMPREPLY[@]}""#;
+    assert_eq!(sandbox.program("bash").args(["-c", script]).run().stdout, "firewall\n");
+}
