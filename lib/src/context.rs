@@ -8,6 +8,7 @@ use crate::config::{Config, Settings};
 use crate::dirs::Dirs;
 use crate::protocol::Event;
 use crate::session::Session;
+use crate::shell::Line;
 
 pub struct Context {
     pub event: Event,
@@ -15,12 +16,13 @@ pub struct Context {
     /// The arguments that the hook was wired or started with.
     pub args: Vec<String>,
     config: OnceCell<Config>,
+    line: OnceCell<Line>,
 }
 
 impl Context {
     pub fn new(event: Event) -> Self {
         let dirs = Dirs::new(event.cwd());
-        Self { event, dirs, args: Vec::new(), config: OnceCell::new() }
+        Self { event, dirs, args: Vec::new(), config: OnceCell::new(), line: OnceCell::new() }
     }
 
     /// The directory that relative paths start from.
@@ -34,6 +36,11 @@ impl Context {
 
     pub fn settings<S: Settings>(&self) -> S {
         self.config().settings()
+    }
+
+    /// What the event's shell command runs. It is empty for any other event.
+    pub fn line(&self) -> &Line {
+        self.line.get_or_init(|| Line::read(self.event.command().unwrap_or_default(), &self.dirs))
     }
 
     pub fn session(&self) -> Session<'_> {

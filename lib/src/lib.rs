@@ -19,6 +19,7 @@ pub mod protocol;
 pub mod release;
 pub mod runner;
 pub mod session;
+pub mod shell;
 pub mod state;
 pub mod text;
 pub mod verdict;

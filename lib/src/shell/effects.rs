@@ -1,0 +1,243 @@
+//! What a call does to files, as far as its words tell.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use super::{Arg, Call, Flags, UNKNOWN};
+
+/// Paths are as the call gives them. [`Call::path`] makes them absolute.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Effect {
+    Delete {
+        path: Arg,
+        recursive: bool,
+    },
+    /// `text` is what is written. It may be, or hold, unknown text.
+    Write {
+        path: Arg,
+        mode: Mode,
+        text: Rc<str>,
+    },
+    /// `to` is the new path itself, not the folder that will hold it.
+    Transfer {
+        from: Arg,
+        to: Arg,
+        moves: bool,
+        clobbers: bool,
+    },
+    MakeDir {
+        path: Arg,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Replace,
+    Append,
+    /// Changes it in place, keeping some of what it held.
+    Edit,
+}
+
+/// Where a program's arguments name files.
+enum Does {
+    /// Deletes its operands: whole trees if one of these flags is given, or always if there are none.
+    Deletes(&'static str),
+    Writes(Mode),
+    /// Replaces the file that one of these flags names.
+    WritesTo(&'static str),
+    /// Edits its operands if a `when` flag is given. The first is its script, unless a flag gave that.
+    Edits {
+        when: &'static str,
+        script: &'static str,
+    },
+    Copies,
+    Moves,
+    MakesDirs,
+    Other(fn(&Call, &Flags) -> Vec<Effect>),
+}
+
+/// Programs, their flags that take a value, and what they do.
+#[rustfmt::skip]
+const PROGRAMS: &[(&str, &str, Does)] = &[
+    ("rm grm unlink srm", "", Does::Deletes("-r -R --r[ecursive]")),
+    ("rimraf del-cli premove", "--cwd", Does::Deletes("")),
+    ("shred gshred", "-n -s --iterations --size --random-source", Does::Deletes("-r")),
+    ("wipe", "", Does::Deletes("-r")),
+    ("truncate gtruncate", "-s -r --s[ize] --r[eference]", Does::Other(truncate)),
+    ("touch", "-d -r -t --date --reference", Does::Writes(Mode::Append)),
+    ("tee", "", Does::Other(tee)),
+    ("sponge", "", Does::Other(tee)),
+    ("dd gdd", "", Does::Other(dd)),
+    ("sed gsed", "-e -f -i? --expression --file", Does::Edits { when: "-i --in[-place]", script: "-e -f --expression --file" }),
+    ("perl ruby", "-e -E -i? -I -M? -m? -r", Does::Edits { when: "-i", script: "-e -E" }),
+    ("awk gawk", "-i -f -v -F", Does::Edits { when: "-i", script: "-f" }),
+    ("yq", "", Does::Edits { when: "-i --inplace", script: "" }),
+    ("sort", "-o -k -t -S -T --output", Does::WritesTo("-o --output")),
+    ("curl", "-o -H -X -d -u -A -w -m --output", Does::Other(curl)),
+    ("wget", "-O -o -P -U -t -T --output-document --directory-prefix", Does::Other(wget)),
+    ("cp gcp install ln", "-t -S -m -o -g --target[-directory] --suffix --mode", Does::Copies),
+    ("mv gmv", "-t -S --target[-directory] --suffix", Does::Moves),
+    ("mkdir", "-m --mode", Does::MakesDirs),
+];
+
+/// Whether the program is one whose work on files is known.
+pub fn knows(program: &str) -> bool {
+    row(program).is_some()
+}
+
+fn row(program: &str) -> Option<&'static (&'static str, &'static str, Does)> {
+    PROGRAMS.iter().find(|(names, ..)| super::is_among(names, program))
+}
+
+/// The call's redirects, which take effect first, and then its own work. Devices are paths like any other.
+pub fn of(call: &Call) -> Vec<Effect> {
+    let redirects = call.redirects.iter().map(|redirect| {
+        let mode = if redirect.appends { Mode::Append } else { Mode::Replace };
+        let text = if redirect.is_stdout { call.output.clone() } else { unknown() };
+        Effect::Write { path: redirect.path.clone(), mode, text }
+    });
+    let is_stream = |path: &str| {
+        let device = path.strip_prefix("/dev/").map(|name| name.split('/').next().unwrap_or(name));
+        path == "-"
+            || device.is_some_and(|name| {
+                super::is_among("null zero stdout stderr tty fd pts tcp udp", name)
+            })
+    };
+    let mut effects: Vec<_> = redirects.chain(own_work(call).into_iter().flatten()).collect();
+    effects.retain(|effect| !matches!(effect, Effect::Write { path, .. } if is_stream(path)));
+    effects
+}
+
+fn own_work(call: &Call) -> Option<Vec<Effect>> {
+    let (_, valued, does) = row(call.program())?;
+    let flags = Flags::parse(&call.args, valued);
+    if flags.has("--help --version --dry-run") {
+        return None;
+    }
+    let operands = flags.operands.iter().filter(|path| !path.is_empty()).map(|&path| path.clone());
+    Some(match *does {
+        Does::Deletes(tree) => {
+            let recursive = tree.is_empty() || flags.has(tree);
+            // These expand patterns themselves.
+            let globbed = |path: Arg| Arg {
+                is_glob: path.is_glob || tree.is_empty() && super::glob::is_pattern(&path),
+                ..path
+            };
+            operands.map(|path| Effect::Delete { path: globbed(path), recursive }).collect()
+        }
+        Does::Writes(mode) => {
+            operands.map(|path| Effect::Write { path, mode, text: "".into() }).collect()
+        }
+        Does::WritesTo(names) => flags.values(names).cloned().map(replace).collect(),
+        Does::Edits { when, script } if flags.has(when) => {
+            // The script holds whatever text the edit brings in.
+            let mut operands = operands;
+            let script = flags.value(script).cloned().or_else(|| operands.next())?;
+            let text: Rc<str> = format!("{UNKNOWN}{}{UNKNOWN}", script.text).into();
+            operands
+                .map(|path| Effect::Write { path, mode: Mode::Edit, text: text.clone() })
+                .collect()
+        }
+        Does::Edits { .. } => return None,
+        Does::Copies if call.program() == "install" && flags.has("-d") => return None,
+        Does::Copies | Does::Moves => transfers(call, &flags, matches!(does, Does::Moves))?,
+        Does::MakesDirs => operands.map(|path| Effect::MakeDir { path }).collect(),
+        Does::Other(read) => read(call, &flags),
+    })
+}
+
+fn unknown() -> Rc<str> {
+    UNKNOWN.to_string().into()
+}
+
+fn replace(path: Arg) -> Effect {
+    Effect::Write { path, mode: Mode::Replace, text: unknown() }
+}
+
+fn transfers(call: &Call, flags: &Flags, moves: bool) -> Option<Vec<Effect>> {
+    let folder = flags.value("-t --target[-directory]");
+    let (target, sources) = match folder {
+        Some(folder) => (folder, &flags.operands[..]),
+        None => flags.operands.split_last().map(|(last, sources)| (*last, sources))?,
+    };
+    let is_link = call.program() == "ln";
+    let is_folder = !flags.has("-T --no-target-directory")
+        && (folder.is_some()
+            || sources.len() > 1
+            || sources.iter().any(|source| super::glob::is_pattern(source) && source.is_glob)
+            || target.ends_with('/')
+            || call.is_local() && call.path(target).is_dir());
+    let clobbers = !flags.has("-n -b -i --no-clobber --backup --interactive")
+        && (!is_link || flags.has("-f --force"));
+    let transfer = |from: &&Arg| {
+        let name =
+            Path::new(from.as_str()).file_name().filter(|_| is_folder && !from.ends_with("/."));
+        let to = name.map_or(target.clone(), |name| {
+            from.with_text(format!("{}/{}", target.trim_end_matches('/'), name.display()))
+        });
+        match is_link {
+            true => Effect::Write {
+                path: to,
+                mode: if clobbers { Mode::Replace } else { Mode::Append },
+                text: unknown(),
+            },
+            false if from.as_str() == "/dev/null" => {
+                Effect::Write { path: to, mode: Mode::Replace, text: "".into() }
+            }
+            false => Effect::Transfer { from: (*from).clone(), to, moves, clobbers },
+        }
+    };
+    Some(sources.iter().map(transfer).collect())
+}
+
+fn truncate(_: &Call, flags: &Flags) -> Vec<Effect> {
+    let grows = flags.value("-s --s[ize]").is_some_and(|size| size.starts_with(['+', '>']));
+    let mode = if grows { Mode::Append } else { Mode::Replace };
+    flags
+        .operands
+        .iter()
+        .map(|&path| Effect::Write { path: path.clone(), mode, text: "".into() })
+        .collect()
+}
+
+fn tee(call: &Call, flags: &Flags) -> Vec<Effect> {
+    let mode = if flags.has("-a --a[ppend]") { Mode::Append } else { Mode::Replace };
+    let write =
+        |path: &&Arg| Effect::Write { path: (*path).clone(), mode, text: call.input.clone() };
+    flags.operands.iter().map(write).collect()
+}
+
+fn dd(call: &Call, _: &Flags) -> Vec<Effect> {
+    let appends = call.args.iter().any(|arg| arg.starts_with("oflag=") && arg.contains("append"));
+    let mode = if appends { Mode::Append } else { Mode::Replace };
+    let output = call.args.iter().filter_map(|arg| arg.strip_prefix("of="));
+    output.map(|path| Effect::Write { path: path.into(), mode, text: unknown() }).collect()
+}
+
+/// The names under which URLs are saved.
+fn remote_names<'a>(flags: &'a Flags) -> impl Iterator<Item = &'a str> {
+    let urls =
+        flags.operands.iter().filter_map(|url| url.split_once("://")?.1.split(['?', '#']).next());
+    urls.filter_map(|url| url.rsplit_once('/'))
+        .map(|(_, name)| name)
+        .filter(|name| !name.is_empty())
+}
+
+fn curl(_: &Call, flags: &Flags) -> Vec<Effect> {
+    let named = remote_names(flags).filter(|_| flags.has("-O --remote-name")).map(Arg::from);
+    flags.values("-o --output").cloned().chain(named).map(replace).collect()
+}
+
+fn wget(_: &Call, flags: &Flags) -> Vec<Effect> {
+    if let Some(path) = flags.value("-O --output-document") {
+        return vec![replace(path.clone())];
+    }
+    let folder = flags.value("-P --directory-prefix").map_or(".", Arg::as_str);
+    // It never replaces a file under a name of its own choosing.
+    let save = |name| Effect::Write {
+        path: format!("{folder}/{name}").into(),
+        mode: Mode::Append,
+        text: unknown(),
+    };
+    remote_names(flags).map(save).collect()
+}

@@ -1,0 +1,51 @@
+//! A call of git, taken apart at its subcommand.
+
+use std::path::PathBuf;
+
+use super::call::join;
+use super::{Arg, Call, Flags};
+
+const VALUED: &str = "-C -c --git-dir --work-tree --namespace --config-env --attr-source";
+
+#[derive(Debug)]
+pub struct GitCall<'a> {
+    /// Where git works, after `-C`, `--work-tree` and `--git-dir`. It may hold unknown text.
+    pub dir: PathBuf,
+    pub subcommand: &'a str,
+    /// The words after the subcommand.
+    pub args: &'a [Arg],
+    /// Git's own options.
+    pub options: Flags<'a>,
+    /// The repository is not the one that `dir` is in, so its state cannot be looked up from there.
+    pub is_detached_from_dir: bool,
+}
+
+impl<'a> GitCall<'a> {
+    pub fn of(call: &'a Call) -> Option<Self> {
+        let (options, rest) =
+            Flags::leading((call.program() == "git").then_some(&call.args)?, VALUED);
+        let (subcommand, args) = rest.split_first()?;
+        let mut dir = options.values("-C").fold(call.dir.clone(), |dir, next| join(&dir, next));
+        let place = |flag, name| {
+            let value = options.value(flag).map(Arg::as_str).or(call.variable(name))?;
+            Some(crate::dirs::normalize(&join(&dir, value)))
+        };
+        let (git_dir, work_tree) =
+            (place("--git-dir", "GIT_DIR"), place("--work-tree", "GIT_WORK_TREE"));
+        let is_detached_from_dir = match (git_dir, work_tree) {
+            (None, None) => false,
+            (git_dir, work_tree) => {
+                let git_dir = git_dir.unwrap_or_else(|| dir.join(".git"));
+                dir = work_tree.unwrap_or(dir);
+                git_dir != dir.join(".git")
+            }
+        };
+        Some(Self { dir, subcommand, args, options, is_detached_from_dir })
+    }
+
+    /// A value given with `-c`.
+    pub fn config(&self, key: &str) -> Option<&str> {
+        let settings = self.options.values("-c").filter_map(|setting| setting.split_once('='));
+        settings.filter(|(name, _)| name.eq_ignore_ascii_case(key)).last().map(|(_, value)| value)
+    }
+}

@@ -1,0 +1,142 @@
+//! The shell reader: from a command line to the calls that it would make. Nothing is ever run.
+//!
+//! ```text
+//! text -> parse -> syntax -> walk -> Line { calls } -> effects, GitCall, Flags
+//! ```
+//!
+//! The walk expands words as bash does, takes every branch that it cannot rule out, and follows
+//! wrappers, scripts, recipes and aliases. What it cannot know stays [`unknown`].
+
+mod call;
+pub mod effects;
+mod escape;
+mod flags;
+mod git;
+pub mod glob;
+mod parse;
+mod syntax;
+#[cfg(test)]
+mod tests;
+pub mod unknown;
+mod walk;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+pub use call::{Arg, Call, Place, Redirect, join};
+pub use flags::{Flags, is_among};
+pub use git::GitCall;
+use unknown::{Origin, Unknowns, is_unknown};
+pub use unknown::{UNKNOWN, is_known};
+
+use crate::dirs::Dirs;
+
+/// The longest line that is read, and the longest script.
+pub const MAX_LENGTH: usize = 1 << 20;
+pub const MAX_DEPTH: usize = 64;
+/// The most calls that a line may come to, with its loops unrolled.
+pub const MAX_CALLS: usize = 50_000;
+
+#[derive(Debug, Default)]
+pub struct Line {
+    /// In the order that they start. A wrapper comes before what it runs.
+    pub calls: Vec<Call>,
+    /// Whatever could not be read. While there is any, `calls` is incomplete.
+    pub gaps: Vec<Gap>,
+    /// A function starts copies of itself side by side.
+    pub is_fork_bomb: bool,
+    pub unknowns: Unknowns,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Gap {
+    TooLong,
+    TooDeep,
+    /// It comes to more than [`MAX_CALLS`], or to words that weigh as much.
+    TooMuchWork,
+    /// This text is not valid shell.
+    Unparsed(String),
+}
+
+/// For a program that the reader does not know, the argument at which a call of its own starts.
+pub type Unwrap<'a> = &'a dyn Fn(&Call) -> Option<usize>;
+
+impl Line {
+    pub fn read(text: &str, dirs: &Dirs) -> Self {
+        Self::read_with(text, dirs, &|_| None)
+    }
+
+    pub fn read_with(text: &str, dirs: &Dirs, unwrap: Unwrap) -> Self {
+        if text.len() > MAX_LENGTH {
+            return Self { gaps: vec![Gap::TooLong], ..Self::default() };
+        }
+        walk::line(text, dirs, unwrap)
+    }
+
+    /// The calls of git that run on this machine.
+    pub fn git_calls(&self) -> impl Iterator<Item = (&Call, GitCall<'_>)> {
+        let local = self.calls.iter().filter(|call| call.is_local());
+        local.filter_map(|call| Some((call, GitCall::of(call)?)))
+    }
+
+    /// The calls that led to this one, the nearest first.
+    pub fn parents<'a>(&'a self, call: &Call) -> impl Iterator<Item = &'a Call> + use<'a> {
+        let parent = |call: &Call| self.calls.get(call.parent?);
+        std::iter::successors(parent(call), move |call| self.calls.get(call.parent?))
+    }
+
+    /// The call that printed an unknown stretch of text.
+    pub fn producer(&self, text: &str) -> Option<&Call> {
+        self.unknowns.within(text).find_map(|(_, origin)| match origin {
+            Origin::Output(index) => self.calls.get(*index),
+            _ => None,
+        })
+    }
+
+    /// An input or an argument with the files that it came from read in, as for `cat f` and `< f`.
+    pub fn text(&self, text: &str) -> String {
+        let mut room = MAX_LENGTH;
+        self.fill(text, |origin| match origin {
+            Some(Origin::File(path)) if room > 0 => {
+                read_script(path).inspect(|text| room = room.saturating_sub(text.len().max(4096)))
+            }
+            _ => None,
+        })
+    }
+
+    /// Text for a message, with what is unknown written as the shell would have it.
+    pub fn show(&self, text: &str) -> String {
+        self.fill(text, |origin| {
+            Some(match origin {
+                Some(Origin::Variable(name)) if name == "HOME" => "~".into(),
+                Some(Origin::Variable(name)) => format!("${name}"),
+                Some(Origin::Output(index)) => {
+                    format!("$({} …)", self.calls[*index].program().replace(is_unknown, "…"))
+                }
+                _ => "…".into(),
+            })
+        })
+    }
+
+    fn fill(&self, text: &str, mut with: impl FnMut(Option<&Origin>) -> Option<String>) -> String {
+        let mut filled = String::with_capacity(text.len());
+        for c in text.chars() {
+            match is_unknown(c).then(|| with(self.unknowns.origin(c))).flatten() {
+                Some(text) => filled += &text,
+                None => filled.push(c),
+            }
+        }
+        filled
+    }
+}
+
+/// The text of a regular file of at most [`MAX_LENGTH`] that is not binary.
+pub fn read_script(path: &Path) -> Option<String> {
+    // Asked first, because opening a named pipe would wait for its writer.
+    path.metadata().ok().filter(|meta| meta.is_file() && meta.len() <= MAX_LENGTH as u64)?;
+    let mut bytes = Vec::new();
+    File::open(path).ok()?.take(MAX_LENGTH as u64).read_to_end(&mut bytes).ok()?;
+    let text = (!bytes.contains(&0)).then(|| String::from_utf8_lossy(&bytes))?;
+    Some(text.trim_start_matches('\u{feff}').into())
+}

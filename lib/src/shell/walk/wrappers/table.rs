@@ -1,0 +1,150 @@
+//! The wrappers, one row each.
+
+use crate::shell::Place;
+
+/// What the words after a wrapper's own are.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Takes {
+    /// A program and its arguments.
+    Words,
+    /// The same, run by the current shell.
+    Builtin,
+    /// Joined and given to a shell. With none, that shell reads standard input.
+    Text,
+    /// Each a command line.
+    EachText,
+    /// Not a command: only a `script` flag gives one.
+    Nothing,
+}
+
+/// Names of programs, subcommands and flags are lists with spaces between them.
+pub struct Wrapper {
+    /// The program, then each subcommand.
+    pub words: &'static [&'static str],
+    /// Flags that take a value.
+    pub valued: &'static str,
+    pub takes: Takes,
+    /// How many operands of its own come first, such as a host or a duration.
+    pub operands: usize,
+    /// Where there is a `--`, the command starts after it.
+    pub uses_dashes: bool,
+    /// Flags whose value is a command line.
+    pub script: &'static str,
+    /// Flags whose value is the command's directory.
+    pub chdir: &'static str,
+    /// It runs the command in folders of its own choosing.
+    pub roams: bool,
+    /// Flags with which it runs nothing.
+    pub unless: &'static str,
+    pub place: Place,
+}
+
+const fn wraps(words: &'static [&'static str], valued: &'static str) -> Wrapper {
+    let (takes, place) = (Takes::Words, Place::Local);
+    Wrapper {
+        words,
+        valued,
+        takes,
+        operands: 0,
+        uses_dashes: false,
+        script: "",
+        chdir: "",
+        roams: false,
+        unless: "",
+        place,
+    }
+}
+
+const fn remote(words: &'static [&'static str], valued: &'static str, operands: usize) -> Wrapper {
+    Wrapper { place: Place::Remote, operands, ..wraps(words, valued) }
+}
+
+/// A remote shell whose command is a flag's value.
+const fn remote_by(
+    words: &'static [&'static str],
+    valued: &'static str,
+    script: &'static str,
+) -> Wrapper {
+    Wrapper { takes: Takes::Text, script, operands: 1, ..remote(words, valued, 0) }
+}
+
+const DOCKER: &str = "docker podman nerdctl finch";
+const COMPOSE: &str = "docker-compose podman-compose";
+const DOCKER_FLAGS: &str = "-c -e -f -h -l -m -p -u -v -w -H --add-host --cap-add --context --cpus --device --entrypoint \
+    --env --env-file --file --gpus --host --hostname --index --label --link --memory --mount --name --net --network --platform \
+    --profile --project-directory --project-name --publish --pull --restart --shm-size --tmpfs --user --volume --volumes-from --workdir";
+const KUBECTL_FLAGS: &str = "-c -n -f --as --cluster --container --context --env --image --kubeconfig --namespace --restart --user";
+const SSH_FLAGS: &str = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w";
+const NODE_FLAGS: &str =
+    "-p -c -w -C -F --package --call --workspace --prefix --dir --cwd --filter";
+const UV_FLAGS: &str = "-p -w --directory --env-file --extra --from --group --index --package --project --python --spec --with --with-requirements";
+const TMUX_FLAGS: &str = "-c -e -f -F -L -n -s -S -t -x -y";
+
+#[rustfmt::skip]
+pub static WRAPPERS: &[Wrapper] = &[
+    // The shell's own, and the system's.
+    Wrapper { takes: Takes::Builtin, unless: "-v -V", ..wraps(&["command builtin noglob nocorrect"], "") },
+    wraps(&["exec"], "-a"),
+    Wrapper { chdir: "-D --chdir", unless: "-l -e -v -V --list --edit", ..wraps(&["sudo doas run0 pkexec"], "-C -D -g -h -p -R -r -T -t -U -u --chdir --group --host --prompt --user") },
+    Wrapper { script: "-S --split-string", chdir: "-C --chdir", ..wraps(&["env genv"], "-C -P -S -u --chdir --split-string --unset") },
+    Wrapper { takes: Takes::Text, script: "-c --command", operands: 2, ..wraps(&["su sg"], "-c -g -s --command --shell") },
+    Wrapper { script: "-c --command", ..wraps(&["runuser"], "-c -g -u --command --user") },
+    Wrapper { takes: Takes::Nothing, script: "-c --command", operands: 1, ..wraps(&["script"], "-c --command") },
+    Wrapper { operands: 1, ..wraps(&["timeout gtimeout"], "-k -s --kill-after --signal") },
+    Wrapper { operands: 1, script: "-c --command", ..wraps(&["flock"], "-c -E -w --command --timeout") },
+    Wrapper { operands: 1, unless: "-p", ..wraps(&["taskset chrt gosu su-exec faketime"], "") },
+    wraps(&["time gtime"], "-f -o --format --output"),
+    wraps(&["nice ionice"], "-c -n --adjustment --class"),
+    wraps(&["stdbuf"], "-e -i -o"),
+    wraps(&["strace ltrace"], "-e -o -p -s -u"),
+    wraps(&["caffeinate"], "-t -w"),
+    wraps(&["sshpass"], "-d -f -p"),
+    wraps(&["xvfb-run"], "-e -f -n -p -s --server-args"),
+    wraps(&["systemd-run"], "-E -p -u --property --unit"),
+    wraps(&["nohup setsid busybox toybox chronic unbuffer fakeroot proxychains proxychains4 torsocks valgrind cross-env corepack shx"], ""),
+    Wrapper { takes: Takes::Text, ..wraps(&["watch cross-env-shell"], "-n --interval") },
+    Wrapper { takes: Takes::Text, ..wraps(&["entr"], "") },
+    Wrapper { takes: Takes::Text, ..wraps(&["watchexec"], "-e -f -i -w --exts --filter --ignore --watch") },
+    Wrapper { takes: Takes::Text, operands: 16, ..wraps(&["at batch"], "-f -q -t") },
+    Wrapper { takes: Takes::EachText, ..wraps(&["concurrently"], "-c -n -p -s --names --prefix --prefix-colors") },
+    Wrapper { takes: Takes::EachText, ..wraps(&["hyperfine"], "-m -r -w --runs --warmup --export-json --export-markdown") },
+    Wrapper { takes: Takes::Nothing, script: "-x --exec", ..wraps(&["nodemon"], "-e -w -x --exec --ext --watch") },
+    Wrapper { takes: Takes::Text, chdir: "-c", ..wraps(&["tmux", "new new-session new-window neww split-window splitw run-shell"], TMUX_FLAGS) },
+    Wrapper { takes: Takes::EachText, ..wraps(&["tmux", "send send-keys"], TMUX_FLAGS) },
+
+    // Language and environment managers.
+    Wrapper { script: "-c --call", ..wraps(&["npx pnpx bunx"], NODE_FLAGS) },
+    Wrapper { script: "--call", chdir: "-C --dir --cwd", ..wraps(&["npm pnpm yarn bun", "exec dlx x"], NODE_FLAGS) },
+    Wrapper { chdir: "--directory", ..wraps(&["uv pipx poetry pipenv pdm hatch rye pixi", "run"], UV_FLAGS) },
+    wraps(&["uv", "tool", "run"], UV_FLAGS),
+    wraps(&["uvx"], UV_FLAGS),
+    Wrapper { chdir: "--cwd", ..wraps(&["conda mamba micromamba", "run"], "-n -p --cwd --name --prefix") },
+    wraps(&["bundle bundler rbenv pyenv asdf composer", "exec"], ""),
+    Wrapper { uses_dashes: true, ..wraps(&["mise rtx devbox doppler op infisical dotenvx railway nvm fnm volta", "exec x run"], "") },
+    Wrapper { uses_dashes: true, operands: 1, ..wraps(&["aws-vault chamber direnv", "exec"], "") },
+    Wrapper { uses_dashes: true, ..wraps(&["dotenv env-cmd"], "-c -e -f -v") },
+    Wrapper { takes: Takes::Nothing, script: "--run --command", operands: 16, ..wraps(&["nix-shell"], "--command --run") },
+    Wrapper { takes: Takes::Text, roams: true, ..wraps(&["git", "submodule", "foreach"], "-C -c") },
+    Wrapper { takes: Takes::Nothing, script: "-x --exec", operands: 1, ..wraps(&["git", "rebase"], "-C -c -x --exec --onto") },
+    wraps(&["git", "bisect", "run"], "-C -c"),
+
+    // Other machines, and containers.
+    Wrapper { takes: Takes::Text, unless: "-G -N -O -V", ..remote(&["ssh autossh mosh"], SSH_FLAGS, 1) },
+    Wrapper { chdir: "-w --workdir", ..remote(&[DOCKER, "exec"], DOCKER_FLAGS, 1) },
+    Wrapper { chdir: "-w --workdir", ..remote(&[DOCKER, "compose container", "exec"], DOCKER_FLAGS, 1) },
+    Wrapper { chdir: "-w --workdir", ..remote(&[DOCKER, "compose", "run"], DOCKER_FLAGS, 1) },
+    Wrapper { chdir: "-w --workdir", ..remote(&[COMPOSE, "exec run"], DOCKER_FLAGS, 1) },
+    Wrapper { chdir: "-w --workdir", place: Place::Throwaway, ..remote(&[DOCKER, "run"], DOCKER_FLAGS, 1) },
+    Wrapper { place: Place::Throwaway, ..remote(&[DOCKER, "container", "run"], DOCKER_FLAGS, 1) },
+    Wrapper { uses_dashes: true, ..remote(&["kubectl oc k", "exec rsh debug"], KUBECTL_FLAGS, 1) },
+    Wrapper { uses_dashes: true, place: Place::Throwaway, ..remote(&["kubectl oc k", "run"], KUBECTL_FLAGS, 1) },
+    Wrapper { uses_dashes: true, ..remote(&["lxc incus multipass", "exec"], "", 1) },
+    Wrapper { takes: Takes::Text, ..remote(&["heroku", "run"], "-a -r -s --app --remote --size", 0) },
+    Wrapper { takes: Takes::Text, ..remote(&["adb", "shell"], "-s", 0) },
+    remote(&["chroot"], "", 1),
+    remote_by(&["vagrant", "ssh"], "-c --command", "-c --command"),
+    remote_by(&["fly flyctl", "ssh", "console"], "-a -C --app --command", "-C --command"),
+    remote_by(&["gcloud", "compute", "ssh"], "--command --project --zone", "--command"),
+    remote_by(&["aws", "ecs", "execute-command"], "--cluster --command --container --profile --region --task", "--command"),
+    Wrapper { takes: Takes::Nothing, ..remote_by(&["ansible"], "-a -e -f -i -l -m -u --args --inventory --module-name", "-a --args") },
+];
