@@ -1,9 +1,8 @@
 //! The ways a name gets a value: assignments, imports, loops and parameters.
 
-use std::collections::HashMap;
-
 use super::Language;
 use super::calls::module;
+use super::functions::Function;
 use super::reader::Reader;
 use super::tokens::Token::{self, Line, Mark, Name, Text};
 use super::value::Value;
@@ -22,52 +21,6 @@ const KIND_TESTS: &[&str] = &[
     "directory",
     "file_exists",
 ];
-
-/// A function's variables last until a line is indented no deeper than the one that began it,
-/// which serves every language without knowing its grammar.
-#[derive(Default)]
-pub struct Variables<'a> {
-    values: HashMap<&'a str, Value>,
-    /// Each open function's indentation, and the values it has hidden.
-    functions: Vec<(usize, HashMap<&'a str, Option<Value>>)>,
-    globs: Vec<&'a str>,
-    pub indent: usize,
-}
-
-impl<'a> Variables<'a> {
-    pub fn get(&self, name: &str) -> Option<Value> {
-        self.values.get(name).cloned()
-    }
-
-    fn set(&mut self, name: &'a str, value: Value) {
-        if value.is_glob() {
-            self.globs.push(name);
-        }
-        let before = self.values.insert(name, value);
-        if let Some((_, hidden)) = self.functions.last_mut() {
-            hidden.entry(name).or_insert(before);
-        }
-    }
-
-    pub fn start_line(&mut self, indent: usize) {
-        self.indent = indent;
-        while let Some((_, hidden)) = self.functions.pop_if(|(start, _)| *start >= indent) {
-            for (name, before) in hidden {
-                match before {
-                    Some(value) => self.values.insert(name, value),
-                    None => self.values.remove(name),
-                };
-            }
-        }
-    }
-
-    /// After a condition, it is no longer plain which of a glob's matches are meant.
-    pub fn forget_globs(&mut self) {
-        for name in self.globs.drain(..) {
-            self.values.insert(name, Value::Unknown);
-        }
-    }
-}
 
 impl<'a> Reader<'a> {
     /// Reads a construct that binds names, if one starts here.
@@ -135,7 +88,17 @@ impl<'a> Reader<'a> {
                     .count();
                 let length =
                     group_length(&rest[open..]).filter(|_| rest[open] == Mark("(")).unwrap_or(0);
-                self.function(&rest[open..open + length], 1 + open + length);
+                let parameters = &rest[open..open + length];
+                self.function(parameters, 1 + open + length);
+                // A method's first parameter is not among its arguments, and Perl's are not declared.
+                if let [Name(name)] = rest[..open]
+                    && !parameters.contains(&Name("self"))
+                    && self.language != Language::Perl
+                {
+                    let function =
+                        Function { parameters, start: self.at, indent: self.variables.indent };
+                    self.functions.defined.insert(name, function);
+                }
             }
             [Name("lambda"), rest @ ..] => {
                 let length = rest.iter().position(|token| *token == Mark(":"))?;
@@ -152,6 +115,10 @@ impl<'a> Reader<'a> {
                 self.function(&ahead[..length], length + 1);
             }
             [Name("async"), ..] => self.at += 1,
+            [Name("except" | "continue" | "next"), ..] => {
+                self.variables.forget_globs();
+                return None;
+            }
             // A method's definition.
             [Name(name), rest @ ..]
                 if javascript
@@ -226,15 +193,26 @@ impl<'a> Reader<'a> {
     }
 
     fn function(&mut self, parameters: &'a [Token<'a>], length: usize) {
+        if let [.., Name(name), Mark("=")] | [.., Name(name), Mark("="), Name("async")] =
+            self.tokens[..self.at]
+            && self.language == Language::JavaScript
+        {
+            let function =
+                Function { parameters, start: self.at + length, indent: self.variables.indent };
+            self.functions.defined.insert(name, function);
+        }
         self.at += length;
-        self.variables.functions.push((self.variables.indent, HashMap::new()));
-        for parameter in parameters.split(|token| *token == Mark(",")) {
-            let sigils = self.syntax.sigils;
-            if let Some(name) = names(parameter).find(|name| !sigils || name.starts_with('$')) {
-                self.variables.set(name, std::mem::take(&mut self.element));
-            }
+        self.variables.open_function();
+        for name in self.parameter_names(parameters) {
+            self.variables.set(name, std::mem::take(&mut self.element));
         }
         self.element = Value::Unknown;
+    }
+
+    pub fn parameter_names(&self, parameters: &'a [Token<'a>]) -> Vec<&'a str> {
+        let is_variable = |name: &&str| !self.syntax.sigils || name.starts_with('$');
+        let each = parameters.split(|token| *token == Mark(","));
+        each.filter_map(|parameter| names(parameter).find(is_variable)).collect()
     }
 
     fn for_loop(&mut self) {
@@ -257,10 +235,18 @@ impl<'a> Reader<'a> {
         }
         // JavaScript's `in` gives keys.
         let keys = self.language == Language::JavaScript && ahead[end] == Name("in");
-        let element =
-            if variables.len() == 1 && !keys { self.afford(element) } else { Value::Unknown };
-        for name in variables {
-            self.variables.set(name, element.clone());
+        let element = if keys { Value::Unknown } else { self.afford(element) };
+        for (index, name) in variables.iter().enumerate() {
+            let part = |choice: &Value| match choice {
+                Value::List(items) => items.values.get(index).cloned().unwrap_or_default(),
+                _ => Value::Unknown,
+            };
+            let value = match element.choices() {
+                _ if variables.len() == 1 => element.clone(),
+                [only] => part(only),
+                _ => Value::Unknown,
+            };
+            self.variables.set(name, value);
         }
         if self.language == Language::JavaScript {
             self.eat(Mark(")"));
@@ -273,7 +259,7 @@ impl<'a> Reader<'a> {
         let (ahead, mut body) = (self.ahead(), 0);
         while *ahead.get(body)? != Name("for") {
             (!matches!(ahead[body], Mark(")" | "]" | "}" | ","))).then_some(())?;
-            body += if opens(&ahead[body]) { group_length(&ahead[body..])? } else { 1 };
+            body += if ahead[body].nesting() > 0 { group_length(&ahead[body..])? } else { 1 };
         }
         let (start, tokens) = (self.at, self.tokens);
         self.at += body;
@@ -348,16 +334,12 @@ fn names<'a>(tokens: &'a [Token<'a>]) -> impl Iterator<Item = &'a str> {
     tokens.iter().filter_map(|token| if let Name(name) = token { Some(*name) } else { None })
 }
 
-fn opens(token: &Token) -> bool {
-    matches!(token, Mark(mark) if mark.ends_with(['(', '[', '{']))
-}
-
 /// The length of the bracketed group that `tokens` start with.
 fn group_length(tokens: &[Token]) -> Option<usize> {
-    tokens.first().filter(|token| opens(token))?;
+    tokens.first().filter(|token| token.nesting() > 0)?;
     let mut depth = 0;
     let end = tokens.iter().position(|token| {
-        depth += i32::from(opens(token)) - i32::from(matches!(token, Mark(")" | "]" | "}")));
+        depth += token.nesting();
         depth == 0
     });
     Some(end? + 1)

@@ -8,6 +8,8 @@ use super::{Action, Language};
 use crate::indirect::{UNKNOWN, is_unknown};
 use crate::text::quote;
 
+/// Stands for any freshly made temporary folder.
+const FRESH_TEMP: &str = "/tmp/tmp.XXXXXXXX";
 const MAX_PARENTS: usize = 6;
 /// An `eval` of a literal counts as this much nesting.
 const EVAL_DEPTH: usize = 16;
@@ -71,6 +73,11 @@ impl Reader<'_> {
             }
             Api::Glob => self.expand_home(&first).matches(),
             Api::GlobBelow => first.join(&Value::text("**"), false).join(&arg(1), false).matches(),
+            Api::Walk => {
+                let (folders, names) =
+                    (first.join(&Value::text("**"), false).matches(), Value::text("*").matches());
+                Value::list(vec![Value::list(vec![folders.element(), names.clone(), names])])
+            }
             Api::Names => Value::text("*").matches(),
             Api::Children => first.join(&Value::text("*"), false).matches(),
             Api::Split => split(&first, rest),
@@ -80,6 +87,7 @@ impl Reader<'_> {
             Api::Getenv => known(self.around.home.filter(|_| first.plain() == Some("HOME"))),
             Api::Require => first.plain().map_or(Value::Unknown, module),
             Api::Home => known(self.around.home),
+            Api::Temp => Value::text(FRESH_TEMP),
             Api::Cwd => Value::text("."),
             Api::Script => known(self.around.script),
             Api::ScriptDir => {
@@ -126,11 +134,15 @@ impl Reader<'_> {
             Api::Write(0) if matches!(args.get(2), Some(Value::Name(flag)) if **flag == *"FILE_APPEND") =>
                 {}
             Api::Write(index) => self.overwrite(args.get(index).unwrap_or(&Value::Unknown)),
-            Api::ChangeDir => self.actions.push(Action::ChangeDir(first.spelled())),
-            Api::Run | Api::RunFirst | Api::Eval if matches!(first, Value::Download) => {
-                self.actions.push(Action::EvalDownload)
+            // This is a return to a folder that was noted before an earlier change.
+            Api::ChangeDir if first.plain() == Some(".") => {
+                self.emit(Action::ChangeDir(UNKNOWN.into()))
             }
-            Api::Eval if matches!(first, Value::Input) => self.actions.push(Action::EvalInput),
+            Api::ChangeDir => self.emit(Action::ChangeDir(first.spelled())),
+            Api::Run | Api::RunFirst | Api::Eval if matches!(first, Value::Download) => {
+                self.emit(Action::EvalDownload)
+            }
+            Api::Eval if matches!(first, Value::Input) => self.emit(Action::EvalInput),
             Api::Eval => self.eval(first),
             Api::Run | Api::RunFirst => {
                 let rest = if api == Api::Run { &args[1..] } else { &[] };
@@ -141,13 +153,9 @@ impl Reader<'_> {
                 let sql =
                     args.iter().take(2).find(|arg| matches!(arg, Value::Text(_) | Value::Each(_)));
                 let sql = if self.language == Language::Php { sql.unwrap_or(first) } else { first };
-                self.actions.extend(
-                    sql.choices()
-                        .iter()
-                        .map(Value::spelled)
-                        .filter(|sql| says_something(sql))
-                        .map(Action::Sql),
-                );
+                let texts =
+                    sql.choices().iter().map(Value::spelled).filter(|sql| says_something(sql));
+                texts.for_each(|sql| self.emit(Action::Sql(sql)));
             }
             _ => {}
         }
@@ -162,14 +170,14 @@ impl Reader<'_> {
         for path in paths.choices().iter().flat_map(Value::items).flat_map(Value::choices) {
             let glob = path.is_glob();
             if let Some(path) = path.plain().filter(|_| !(glob && filtered)) {
-                self.actions.push(Action::Delete { path: path.into(), recursive, glob });
+                self.emit(Action::Delete { path: path.into(), recursive, glob });
             }
         }
     }
 
     fn overwrite(&mut self, paths: &Value) {
         let paths = paths.choices().iter().filter(|path| !path.is_glob()).filter_map(Value::plain);
-        self.actions.extend(paths.map(|path| Action::Overwrite { path: path.into() }));
+        paths.for_each(|path| self.emit(Action::Overwrite { path: path.into() }));
     }
 
     fn open(&mut self, args: &[Value], all: &[Value]) -> Value {
@@ -225,7 +233,7 @@ impl Reader<'_> {
                 continue;
             }
             self.budget = self.budget.saturating_sub(prefix.len() + line.len());
-            self.actions.push(match (in_shell, prefix.is_empty()) {
+            self.emit(match (in_shell, prefix.is_empty()) {
                 (true, _) => Action::Shell(format!("{prefix}{line}")),
                 (false, true) => Action::Exec(words),
                 (false, false) => Action::Shell(
@@ -243,7 +251,7 @@ impl Reader<'_> {
             self.budget -= share;
             let mut inner = Reader::new(self.language, &tokens, self.around, share);
             inner.depth = self.depth + EVAL_DEPTH;
-            self.actions.extend(inner.read());
+            inner.read().into_iter().for_each(|action| self.emit(action));
         }
     }
 

@@ -6,12 +6,14 @@
 mod apis;
 mod bindings;
 mod calls;
+mod functions;
 mod reader;
 mod syntax;
 #[cfg(test)]
 mod tests;
 mod tokens;
 mod value;
+mod variables;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -56,7 +58,8 @@ pub struct Surroundings<'a> {
     pub args: &'a [String],
 }
 
-/// What `source` plainly does, in the order it is written.
+/// What `source` plainly does, in the order it is written. What one of its own functions does is
+/// listed where that is called, if it plainly is.
 pub fn search(language: Language, source: &str, around: &Surroundings) -> Vec<Action> {
     let source = source.trim_start_matches('\u{feff}').replace("\r\n", "\n");
     let tokens = tokens::tokenize(syntax::of(language), &source);

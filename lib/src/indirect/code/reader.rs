@@ -2,11 +2,12 @@
 //! unknown, and the calls inside are still found.
 
 use super::apis::{self, Api};
-use super::bindings::Variables;
+use super::functions::Functions;
 use super::syntax::{self, Syntax};
 use super::tokens::Token::{self, Line, Mark, Name, Text};
 use super::tokens::{COMMAND, TEMPLATE};
 use super::value::Value;
+use super::variables::Variables;
 use super::{Action, Language, Surroundings};
 
 const MAX_DEPTH: usize = 64;
@@ -31,7 +32,9 @@ pub struct Reader<'a> {
     pub variables: Variables<'a>,
     /// What the next function's first parameter will be given.
     pub element: Value,
-    pub actions: Vec<Action>,
+    pub functions: Functions<'a>,
+    /// Each with the position of its token.
+    pub actions: Vec<(usize, Action)>,
 }
 
 impl<'a> Reader<'a> {
@@ -51,6 +54,7 @@ impl<'a> Reader<'a> {
             budget,
             variables: Variables::default(),
             element: Value::Unknown,
+            functions: Functions::default(),
             actions: Vec::new(),
         }
     }
@@ -59,7 +63,7 @@ impl<'a> Reader<'a> {
         while self.at < self.tokens.len() {
             self.sequence(false);
         }
-        self.actions
+        self.finish()
     }
 
     pub fn ahead(&self) -> &'a [Token<'a>] {
@@ -81,6 +85,7 @@ impl<'a> Reader<'a> {
     /// Reads through the next closing bracket, and gives the values between the commas.
     pub fn sequence(&mut self, parenthesised: bool) -> Vec<Value> {
         let (mut values, mut item) = (Vec::new(), None);
+        let open_functions = self.variables.open_functions();
         if let Some(value) = self.comprehension() {
             return vec![value];
         }
@@ -89,6 +94,9 @@ impl<'a> Reader<'a> {
                 [] => break,
                 [Mark(")" | "]" | "}"), ..] => {
                     self.at += 1;
+                    if self.depth > 0 {
+                        self.variables.close_functions(open_functions);
+                    }
                     break;
                 }
                 [Mark(","), ..] => values.extend(item.take()),
@@ -133,7 +141,7 @@ impl<'a> Reader<'a> {
             };
             self.at += 1;
             self.skip_line_break();
-            if operator == "&&" {
+            if operator == "&&" || operator == "?" {
                 self.variables.forget_globs();
             }
             let right = self.operand();
@@ -165,7 +173,9 @@ impl<'a> Reader<'a> {
         let value = self.binding().unwrap_or_else(|| {
             self.at += 1;
             match (token, rest) {
-                (Name(key), [Mark(":" | "=>"), ..]) => self.pair(key),
+                (Name(key), [Mark(":" | "=>"), ..]) if self.language != Language::Python => {
+                    self.pair(key)
+                }
                 (Text(key), [Mark(":" | "=>"), ..]) => self.pair(key),
                 (Mark(mark), _) if !["(", "[", TEMPLATE, COMMAND].contains(mark) => {
                     self.marked(mark)
@@ -200,6 +210,11 @@ impl<'a> Reader<'a> {
     fn primary(&mut self, token: &Token<'a>) -> Value {
         match token {
             Name("await" | "new") => self.operand(),
+            Name(name) if self.functions.defined.contains_key(name) && self.eat(Mark("(")) => {
+                let args = self.sequence(true);
+                self.call_own(name, &args);
+                Value::Unknown
+            }
             Name(name) => match self.variables.get(name) {
                 Some(value) => self.afford(value),
                 None => self.named(name),

@@ -55,6 +55,7 @@ fn python() {
         ("__import__('os').system('ls')", "sh ls"),
         ("for d in ['a', 'b']:\n    shutil.rmtree(d)", "tree a; tree b"),
         ("d = 'a'\nfor d in found():\n    shutil.rmtree(d)", ""),
+        ("DIRS = [\n  'a',  # one\n  'b',\n]\nfor d in DIRS:\n  if os.path.isdir(d):\n    shutil.rmtree(d)", "tree a; tree b"),
         ("[shutil.rmtree(d) for d in ('a', 'b')]", "tree a; tree b"),
         ("for f in glob.glob('*.md'): os.remove(f)", "files *.md"),
         ("for p in Path('a').rglob('*'):\n  if p.is_file():\n    p.unlink()", "files a/**/*"),
@@ -64,7 +65,12 @@ fn python() {
         ("d = 'a'\ndef f():\n    d = 'b'\nshutil.rmtree(d)", "tree a"),
         ("d = 'a'\nd, e = f()\nshutil.rmtree(d)", ""),
         ("d = 'a' if x else y\nshutil.rmtree(d)", ""),
-        ("d = 'a'\nwith TemporaryDirectory() as d:\n    shutil.rmtree(d)", ""),
+        ("d = 'a'\nwith TemporaryDirectory() as d:\n    shutil.rmtree(d)", "tree /tmp/tmp.XXXXXXXX"),
+        ("def run(c):\n    os.system(f'git {c}')\ndef main():\n    run(C)\nC = 'gc'\nmain()\nrun(c='log')", "sh git gc; sh git log"),
+        ("def run(c):\n    os.system(f'git {c}')\nos.remove('a')", "sh git ?; file a"),
+        ("def git(*a):\n    subprocess.run(['git', *a])\n    git('x')\ngit('gc', '-q')", "exec git,gc,-q"),
+        ("for top, _, files in os.walk('a'):\n  for f in files:\n    os.remove(os.path.join(top, f))", "files a/**/*"),
+        ("old = os.getcwd(); os.chdir('a'); os.chdir(old)", "cd a; cd ?"),
         ("shutil.rmtree(sys.argv[1])", "tree given"),
         ("shutil.rmtree('a\u{100001}')", ""),
         ("os.system('rm \u{100001}')", "sh rm \u{100001}"),
@@ -101,6 +107,11 @@ fn javascript() {
         ("['a', 'b'].forEach((d) => { fs.rmSync(d) })", "file a; file b"),
         ("const d = 'a'; found.forEach(d => fs.rmSync(d))", ""),
         ("const d = 'a'\nfunction f(d) {\n  fs.rmSync(d)\n}\nfs.rmSync(d)", "file a"),
+        ("function wipe(d) { fs.rmSync(d) }; wipe('a'); wipe(x); fs.rmSync('b')", "file a; file b"),
+        ("const run = c => execSync(c); run('ls')", "sh ls"),
+        ("const run = async (c) => {\n  execSync(c)\n}\nawait run('ls')", "sh ls"),
+        ("let d = 'a'\nd = all.find(x => x)\nfs.rmSync(d)", ""),
+        ("for (const f of globSync('*')) old(f) ? fs.rmSync(f) : 0", ""),
         ("fs.rmSync(x ? 'a' : 'b'); fs.rmSync(x || 'a')", ""),
         ("await Deno.remove('a', { recursive: true })", "tree a"),
         ("const cp = require('child_process'); cp.exec('ls'); cp.spawnSync('git', ['gc'], {stdio: 'inherit'})", "sh ls; exec git,gc"),
@@ -173,6 +184,7 @@ fn nesting_and_growth_are_bounded() {
             "a = [a, a];",
             "a = [a];",
             "a:",
+            "\ndef f():\n f();g();g()\ndef g():\n f();f()\nf()",
             "`${\"#{",
             "eval ",
             "x = ",
@@ -187,7 +199,7 @@ fn nesting_and_growth_are_bounded() {
 }
 
 const PIECES: &str = "( ) [ ] { } ' \" ` \\ \n \t , ; : = => . / # $ @ % < << <<A A é f' ${ #{ | * for in of as def import from \
-    const my lambda if x os.system eval system qw s open .format .join";
+    const my lambda function f(x) if x os.system eval system qw s open .format .join";
 
 proptest! {
     #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]

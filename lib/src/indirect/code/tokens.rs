@@ -13,6 +13,17 @@ pub enum Token<'a> {
 }
 use Token::*;
 
+impl Token<'_> {
+    /// 1 for an opening bracket and -1 for a closing one.
+    pub fn nesting(&self) -> i32 {
+        match self {
+            Mark("(" | "[" | "{" | TEMPLATE | COMMAND) => 1,
+            Mark(")" | "]" | "}") => -1,
+            _ => 0,
+        }
+    }
+}
+
 /// These open the pieces of a string, which follow like arguments: between commas, up to a `)`.
 pub const TEMPLATE: &str = "\"(";
 pub const COMMAND: &str = "`(";
