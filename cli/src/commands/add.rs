@@ -65,9 +65,9 @@ impl Args {
         request.own = Some(match &self.prompt {
             Some(prompt) => Wire::prompt(event, matcher, prompt).with("timeout", self.timeout),
             None => {
-                let runner = catalog::find("shell-hook")?;
+                let (args, runner) = (self.runner_args()?, catalog::find("shell-hook")?);
                 request.add.push(runner);
-                Wire::command(event, matcher, site.folder(), runner.name, &self.runner_args()?)
+                Wire::command(event, matcher, site.folder(), runner.name, &args)
                     .with("timeout", Some(self.timeout.unwrap_or(runner.timeout)))
                     .with("onFailure", (self.block && event.precedes_call()).then_some("block"))
             }

@@ -35,9 +35,12 @@ impl Args {
                 let Some(picked) = picker::pick(&installed)? else { return Ok(setup::cancelled()) };
                 request = picked;
             } else {
-                let partners = site.receipt()?.partners;
-                request.add.extend(installed.iter().filter(|hook| !partners.contains(hook.name)));
+                request.add.extend(installed);
             }
+            // Updating a partner is not asking for it: it still leaves with the hook that brought it.
+            let mut brought = site.receipt()?.partners;
+            brought.retain(|name| request.add.iter().any(|hook| hook.partners.contains(&&**name)));
+            request.add.retain(|hook| !brought.contains(hook.name));
         }
         let current = status_line::current(&site, &settings.json);
         let Some(wanted) = self.offer_status_line(&request.add, current.as_deref())? else {

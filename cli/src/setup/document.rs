@@ -47,8 +47,9 @@ impl Document {
         }
         let mut member = value.to_owned();
         if let Some(key) = key {
-            let created = format!("{pointer}/{key}");
-            self.originals.retain(|at, _| !at.starts_with(&created));
+            // What was once at this place is not what is there now.
+            let created = format!("{pointer}/{key}/");
+            self.originals.retain(|at, _| !format!("{at}/").starts_with(&created));
             member = format!("{}: {value}", Value::from(key));
         }
         let Span { whole, members } = self.span(pointer)?;
@@ -159,5 +160,83 @@ impl Document {
 
     fn is_blank(&self) -> bool {
         self.body().trim_ascii().is_empty()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use tenter::protocol::EventKind::{self, *};
+
+    use super::*;
+    use crate::setup::wiring::{Folder, Wire};
+    use crate::wired::Handler;
+
+    const EVENTS: [EventKind; 4] = [PreToolUse, Stop, StopFailure, SessionStart];
+
+    /// Each `_` stands for any white space.
+    const FILES: &[&str] = &[
+        "_",
+        "_{_}_",
+        r#"_{_"model"_:_"é\u00e9\"}"_,_"n":_1.50e1_}_"#,
+        r#"{_"hooks"_:_{_}_,_"env":{_}_}_"#,
+        r#"{_"hooks":_{_"StopFailure":_[_]_,_"PreToolUse":[_{_"hooks":[_]_}_]_}_}"#,
+        r#"{_"hooks":{"Stop":[_]},_"hooks":_{_"Stop":_[_{"hooks":[_{"command":"x"}_]}_]_}_}_"#,
+    ];
+
+    fn file() -> impl Strategy<Value = String> {
+        let gap = prop::sample::select(&["", "", " ", "\n", "\n  ", "\r\n\t", "\n\n    "][..]);
+        (any::<bool>(), prop::sample::select(FILES), prop::collection::vec(gap, 20)).prop_map(
+            |(has_bom, file, gaps)| {
+                let gaps = [if has_bom { BOM } else { "" }].into_iter().chain(gaps);
+                gaps.zip(file.split('_')).flat_map(<[_; 2]>::from).collect()
+            },
+        )
+    }
+
+    fn open(text: &str) -> Document {
+        let mut document = Document::empty();
+        document.splice(0..0, text).unwrap();
+        document
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn whatever_is_wired_and_then_unwired_in_any_order_leaves_the_same_bytes(
+            text in file(),
+            places in prop::collection::vec((0..EVENTS.len(), any::<bool>(), any::<u8>()), 1..8),
+        ) {
+            let mut document = open(&text);
+            let mut wires = Vec::new();
+            for (number, (event, has_matcher, turn)) in places.into_iter().enumerate() {
+                let (matcher, arg) = (if has_matcher { "Bash" } else { "" }, format!("\t{number}\n"));
+                let wire = Wire::command(EVENTS[event], matcher, Folder::Direct("/h"), "firewall", &[&arg]);
+                document.wire(&wire).unwrap();
+                wires.push((turn, wire));
+            }
+            prop_assert_eq!(document.json.to_string().matches("/h/firewall").count(), wires.len());
+            wires.sort_by_key(|(turn, _)| *turn);
+            for (_, Wire { event, matcher, fields }) in wires {
+                let fields = &fields.into_iter().collect();
+                document.unwire(&Handler { event: event.name(), matcher: &matcher, fields }).unwrap();
+            }
+            prop_assert_eq!(document.text, text);
+        }
+    }
+
+    #[test]
+    fn an_addition_follows_the_layout_around_it() {
+        for (before, after) in [
+            (r#"{"a":1}"#, r#"{"a":1,"b": [2]}"#),
+            ("{\r\n\t\"a\": 1\r\n}", "{\r\n\t\"a\": 1,\r\n\t\"b\": [\r\n\t\t2\r\n\t]\r\n}"),
+            ("{}", "{\n  \"b\": [\n    2\n  ]\n}"),
+        ] {
+            let mut document = open(before);
+            document.append("", Some("b"), "[\n\t2\n]").unwrap();
+            assert_eq!(document.text, after);
+        }
     }
 }

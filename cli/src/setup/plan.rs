@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use serde_json::Value;
 use tenter::hook::{Hook, Skill};
 use tenter::protocol::EventKind;
 use tenter::{dirs, state, text};
@@ -98,20 +99,21 @@ impl<'a> Plan<'a> {
             originals: self.receipt.originals.clone(),
         };
         let (mut missing, mut stale) = self.compare_wiring(settings, wanted);
-        if let Some(own) = &self.request.own
-            && !settings.handlers().any(|handler| own.is_met_by(&handler))
-        {
-            let prompts = own.fields.iter().filter(|(key, _)| *key == "prompt");
-            self.receipt
-                .prompts
-                .extend(prompts.map(|(_, prompt)| text::digest(prompt.to_string())));
-            missing.push(own.clone());
+        let digest = |prompt: &Value| text::digest(prompt.to_string());
+        if let Some(own) = &self.request.own {
+            let earlier = settings.handlers().find(|handler| own.is_like(handler));
+            if earlier.is_none_or(|it| it.fields["timeout"] != *own.field("timeout")) {
+                self.receipt
+                    .prompts
+                    .extend(Some(own.field("prompt")).filter(|it| it.is_string()).map(digest));
+                missing.push(own.clone());
+                stale.extend(earlier);
+            }
         }
         if self.request.remove_all {
-            let digest = |handler: &Handler| text::digest(handler.fields["prompt"].to_string());
-            stale.extend(
-                settings.handlers().filter(|it| self.receipt.prompts.contains(&digest(it))),
-            );
+            let was_added =
+                |it: &Handler| self.receipt.prompts.contains(&digest(&it.fields["prompt"]));
+            stale.extend(settings.handlers().filter(was_added));
         }
 
         // Adding first keeps an event's list in its place when its only handler is replaced.
@@ -159,7 +161,10 @@ impl<'a> Plan<'a> {
             }
             for trigger in catalog::triggers(hook).filter(|_| renews) {
                 let wire = Wire::of(hook, trigger, self.site.folder());
-                match ours.iter().position(|handler| wire.is_met_by(handler)) {
+                // Its user may have allowed it more time.
+                let has_time =
+                    |it: &Handler| it.fields["timeout"].as_f64() >= wire.field("timeout").as_f64();
+                match ours.iter().position(|it| wire.is_like(it) && has_time(it)) {
                     Some(at) => drop(ours.remove(at)),
                     None => missing.push(wire),
                 }
@@ -274,26 +279,35 @@ impl<'a> Plan<'a> {
                     .push(format!("{} stays, and does not work without {partner}.", hook.name));
             }
         }
-        if wanted.is_empty() && self.request.own.is_none() {
-            return;
-        }
+        let adds = !wanted.is_empty() || self.request.own.is_some();
         for file in wired::files(dirs).into_iter().flatten() {
             let path = dirs.show(&file.path);
-            if file.json["disableAllHooks"] == true {
+            if adds && file.json["disableAllHooks"] == true {
                 self.warnings
                     .push(format!("no hook runs while `disableAllHooks` is true in {path}."));
             }
-            let theirs: Vec<_> =
-                catalog::wired_in(&file, dirs).into_iter().map(|it| it.0).collect();
-            let twice = wanted.iter().filter(|hook| !hook.on.is_empty() && contains(&theirs, hook));
-            let twice: Vec<_> = twice.map(|hook| hook.name).collect();
-            if file.scope != self.site.scope && !twice.is_empty() {
-                let names = twice.join(" ");
-                let flag = if self.site.scope == Scope::Local { " --project" } else { "" };
+            if file.scope == self.site.scope {
+                continue;
+            }
+            let there: Vec<_> = catalog::wired_in(&file, dirs).into_iter().map(|it| it.0).collect();
+            let names = |test: &dyn Fn(&Hook) -> bool| {
+                let hooks =
+                    those(|hook| !hook.on.is_empty() && contains(&there, hook) && test(hook));
+                Some(hooks.iter().map(|hook| hook.name).collect::<Vec<_>>().join(" "))
+                    .filter(|it| !it.is_empty())
+            };
+            let (twice, still) = (names(&|it| contains(wanted, it)), names(&|it| self.drops(it)));
+            if let Some(names) = twice {
+                let flag = if [file.scope, self.site.scope].contains(&Scope::Local) {
+                    " --project"
+                } else {
+                    ""
+                };
                 self.warnings.push(format!(
-                    "{path} wires the same, so it runs twice here. To undo that: tenter uninstall{flag} {names}"
+                    "{path} wires the same, so it runs twice here. To keep one: tenter uninstall{flag} {names}"
                 ));
             }
+            self.warnings.extend(still.map(|names| format!("{path} still wires {names}.")));
         }
     }
 

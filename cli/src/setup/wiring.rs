@@ -76,14 +76,14 @@ impl Wire {
         self
     }
 
-    /// Whether a handler does this one's job. Its user may have added fields or allowed more time.
-    pub fn is_met_by(&self, handler: &Handler) -> bool {
-        let agrees = |(key, wanted): &(&str, Value)| match *key {
-            "timeout" => handler.fields[key].as_f64() >= wanted.as_f64(),
-            _ => handler.fields[key] == *wanted,
-        };
+    /// Whether a handler is this one, but for its timeout and any fields that its user has added.
+    pub fn is_like(&self, handler: &Handler) -> bool {
         (handler.event, handler.matcher) == (self.event.name(), &self.matcher)
-            && self.fields.iter().all(agrees)
+            && self.fields.iter().all(|(key, it)| *key == "timeout" || handler.fields[key] == *it)
+    }
+
+    pub fn field(&self, key: &str) -> &Value {
+        self.fields.iter().find(|it| it.0 == key).map_or(&Value::Null, |it| &it.1)
     }
 
     /// One line, so that a diff or a file of many handlers can be taken in.
@@ -99,8 +99,7 @@ impl Wire {
             let (folder, program) = command.as_str()?.rsplit_once('/')?;
             tenter_hooks::find(program.split(' ').next()?).map(|_| folder.as_ref())
         }
-        let ours =
-            self.fields.iter().find(|(key, _)| *key == "command").and_then(|it| folder(&it.1));
+        let ours = folder(self.field("command"));
         let handlers = group["hooks"].as_array().filter(|it| !it.is_empty() && ours.is_some());
         group["matcher"].as_str().unwrap_or_default() == self.matcher
             && handlers.is_some_and(|all| all.iter().all(|it| folder(&it["command"]) == ours))
