@@ -1,5 +1,6 @@
 //! Everything a hook may ask about its call. Nothing is loaded before it is asked for.
 
+use std::cell::Cell;
 use std::path::Path;
 
 use once_cell::unsync::OnceCell;
@@ -15,6 +16,8 @@ pub struct Context {
     pub dirs: Dirs,
     /// The arguments that the hook was wired or started with.
     pub args: Vec<String>,
+    /// The session's entry in the registry needs no refreshing by this process.
+    pub(crate) is_registered: Cell<bool>,
     config: OnceCell<Config>,
     line: OnceCell<Line>,
 }
@@ -22,7 +25,14 @@ pub struct Context {
 impl Context {
     pub fn new(event: Event) -> Self {
         let dirs = Dirs::new(event.cwd());
-        Self { event, dirs, args: Vec::new(), config: OnceCell::new(), line: OnceCell::new() }
+        Self {
+            event,
+            dirs,
+            args: Vec::new(),
+            is_registered: Cell::new(false),
+            config: OnceCell::new(),
+            line: OnceCell::new(),
+        }
     }
 
     /// The directory that relative paths start from.
@@ -44,6 +54,6 @@ impl Context {
     }
 
     pub fn session(&self) -> Session<'_> {
-        Session::new(&self.event, &self.dirs)
+        Session::new(&self.event, &self.dirs, &self.is_registered)
     }
 }

@@ -11,6 +11,13 @@ pub fn page(hook: &Hook) -> String {
     if !hook.on.is_empty() {
         let _ = write!(page, "\nRuns on: {}\n", wiring(hook));
     }
+    if !hook.manual.is_empty() {
+        let _ = write!(page, "\nBy hand, for this folder's session or that of --session ID:\n\n");
+    }
+    let width = hook.manual.iter().map(|manual| manual.usage.len()).max().unwrap_or(0);
+    for manual in hook.manual {
+        let _ = writeln!(page, "    {} {:width$}  {}", hook.name, manual.usage, manual.help);
+    }
     let _ = write!(page, "\nSettings in tenter.toml, with their defaults:\n\n");
     for line in settings(hook).lines() {
         let _ = writeln!(page, "{}", format!("    {line}").trim_end());

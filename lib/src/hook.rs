@@ -6,8 +6,10 @@ use anyhow::Result;
 
 use crate::config::Table;
 use crate::context::Context;
+use crate::manual::Manual;
 use crate::protocol::{Event, EventKind};
 use crate::verdict::Verdict;
+use crate::worker::Worker;
 
 /// Declared with [`hook!`](crate::hook!).
 pub struct Hook {
@@ -36,6 +38,10 @@ pub struct Hook {
     /// Seconds after which the client gives up on it. More than any deadline of its own.
     pub timeout: u32,
     pub run: fn(&Context) -> Result<Verdict>,
+    /// Its flags for use by hand.
+    pub manual: &'static [Manual],
+    /// What [`worker::spawn`](crate::worker::spawn) starts.
+    pub worker: Option<Worker>,
 }
 
 /// Prepares the empty folder that the guard will run in, with default settings, and returns a
@@ -77,6 +83,8 @@ impl Hook {
         self_check: |_| Vec::new(),
         timeout: 30,
         run: |_| Ok(Verdict::PASS),
+        manual: &[],
+        worker: None,
     };
 
     pub fn is_safety_guard(&self) -> bool {

@@ -9,12 +9,18 @@
 
 pub mod config;
 pub mod context;
+mod conversation;
 pub mod decisions;
 pub mod dirs;
+pub mod gate;
 pub mod help;
 pub mod hook;
 pub mod indirect;
+pub mod mailbox;
+pub mod manual;
+pub mod model;
 pub mod process;
+pub mod prose;
 pub mod protocol;
 pub mod release;
 pub mod runner;
@@ -22,15 +28,19 @@ pub mod session;
 pub mod shell;
 pub mod state;
 pub mod text;
+pub mod transcript;
+pub mod usage;
 pub mod verdict;
+pub mod worker;
 
 /// What nearly every hook needs.
 pub mod prelude {
     pub use crate::config::{Project, Settings as _};
     pub use crate::context::Context;
     pub use crate::hook::{Hook, Role, Skill, Tools, Trigger};
+    pub use crate::manual::Manual;
     pub use crate::protocol::EventKind::{self, *};
     pub use crate::verdict::Verdict;
-    pub use crate::{hook, settings};
+    pub use crate::{hook, session_state, settings};
     pub use anyhow::{Context as _, Result};
 }

@@ -11,10 +11,13 @@ use crate::decisions::{self, Decision, Outcome};
 use crate::hook::Hook;
 use crate::protocol::{Event, EventKind, Reply};
 use crate::verdict::{Level, Verdict};
-use crate::{help, release, text};
+use crate::{help, manual, release, text, worker};
 
 /// Part of what `--version` prints. The manager knows tenter's binaries by finding it in them.
 pub const SIGNATURE: &str = " (tenter) ";
+
+/// In `TENTER_SKIP`, this stands for every hook that is not a safety guard.
+pub const ADVISERS: &str = "advisers";
 
 /// The whole life of a hook's process.
 pub fn main(hook: &'static Hook, args: impl Iterator<Item = OsString>) -> ExitCode {
@@ -34,10 +37,23 @@ pub fn main(hook: &'static Hook, args: impl Iterator<Item = OsString>) -> ExitCo
             print(format!("{}{SIGNATURE}{}\n", hook.name, env!("CARGO_PKG_VERSION")))
         }
         Some("-h" | "--help") => print(help::page(hook)),
+        Some(worker::FLAG) if let Some(worker) = hook.worker => work(hook, worker),
+        _ if let Some(reply) = manual::answer(hook, &args) => reply,
         _ if io::stdin().is_terminal() => print(help::page(hook)),
         _ => answer(hook, args, io::stdin().lock()),
     };
     emit(&reply).into()
+}
+
+/// A worker's stdout may be its lock, so it says nothing there.
+fn work(hook: &Hook, worker: worker::Worker) -> Reply {
+    let started = Instant::now();
+    match worker::receive(io::stdin().lock()) {
+        Ok((ctx, job)) => worker(&ctx, job).err().map_or_else(Reply::default, |error| {
+            Run { hook, ctx: &ctx, shadow: false, started }.fail(&format!("{error:#}"))
+        }),
+        Err(error) => failure(hook, &format!("{error:#}")),
+    }
 }
 
 fn emit(reply: &Reply) -> u8 {
@@ -50,9 +66,8 @@ fn emit(reply: &Reply) -> u8 {
 
 /// The hook's reply to one payload.
 pub fn answer(hook: &Hook, args: Vec<String>, input: impl Read) -> Reply {
-    if env::var("TENTER_SKIP")
-        .is_ok_and(|names| names.split(',').any(|name| name.trim() == hook.name))
-    {
+    let is_its = |name: &str| name == hook.name || name == ADVISERS && !hook.is_safety_guard();
+    if env::var("TENTER_SKIP").is_ok_and(|names| names.split(',').map(str::trim).any(is_its)) {
         return Reply::default();
     }
     let started = Instant::now();

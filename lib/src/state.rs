@@ -1,9 +1,10 @@
 //! Files that outlive a call: private to their owner, versioned, and never seen half written.
 
-use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::de::DeserializeOwned;
@@ -50,23 +51,30 @@ pub fn read<T: Stored>(path: &Path) -> Result<Option<T>> {
 
 /// Replaces a value in one step.
 pub fn write<T: Stored>(path: &Path, value: &T) -> Result<()> {
-    let bytes = encode(value)?;
+    write_bytes(path, &encode(value)?)
+}
+
+/// Replaces a file in one step.
+pub fn write_bytes(path: &Path, bytes: &[u8]) -> Result<()> {
     let dir = path.parent().unwrap_or(path);
     let replace = || -> io::Result<()> {
         let mut file = in_private_dir(dir, || tempfile::NamedTempFile::new_in(dir))?;
-        file.write_all(&bytes)?;
+        file.write_all(bytes)?;
         file.persist(path)?;
         Ok(())
     };
     replace().with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// Changes a value while no other process can.
+/// Changes a value while no other process can. One that stays the same is not written again.
 pub fn update<T: Stored + Default, R>(path: &Path, change: impl FnOnce(&mut T) -> R) -> Result<R> {
     let _lock = lock(path)?;
     let mut value = read(path)?.unwrap_or_default();
+    let before = encode(&value)?;
     let outcome = change(&mut value);
-    write(path, &value)?;
+    if encode(&value)? != before {
+        write(path, &value)?;
+    }
     Ok(outcome)
 }
 
@@ -76,6 +84,30 @@ pub fn lock(path: &Path) -> Result<File> {
         open(&path.with_added_extension("lock"), OpenOptions::new().create(true).write(true));
     file.and_then(|file| file.lock().map(|()| file))
         .with_context(|| format!("cannot lock {}", path.display()))
+}
+
+/// Takes the same lock if it is free. It ends with the last process that holds it, however that ends.
+pub fn try_lock(path: &Path) -> Result<Option<File>> {
+    let take = || -> io::Result<_> {
+        let file =
+            open(&path.with_added_extension("lock"), OpenOptions::new().create(true).write(true))?;
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) => Ok(None),
+            taken => Ok(taken.map(|()| Some(file))?),
+        }
+    };
+    take().with_context(|| format!("cannot lock {}", path.display()))
+}
+
+/// Removes what has lain unchanged in a folder for longer than `age`.
+pub fn remove_older(dir: &Path, age: Duration) {
+    for entry in fs::read_dir(dir).into_iter().flatten().flatten() {
+        let changed = entry.metadata().and_then(|meta| meta.modified());
+        if changed.is_ok_and(|time| time.elapsed().is_ok_and(|elapsed| elapsed > age)) {
+            // Whatever cannot be removed now is tried again next time.
+            let _ = fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()));
+        }
+    }
 }
 
 /// Adds a record to a JSON Lines file, and returns the file's size. Records never interleave.
@@ -113,7 +145,7 @@ fn open(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
 }
 
 /// The folder nearly always exists, so it is made only after a first try has missed it.
-fn in_private_dir<T>(dir: &Path, create: impl Fn() -> io::Result<T>) -> io::Result<T> {
+pub(crate) fn in_private_dir<T>(dir: &Path, create: impl Fn() -> io::Result<T>) -> io::Result<T> {
     match create() {
         Err(error) if error.kind() == ErrorKind::NotFound => {
             DirBuilder::new().recursive(true).mode(0o700).create(dir)?;

@@ -68,6 +68,16 @@ pub fn quote(word: &str) -> Cow<'_, str> {
     format!("'{}'", word.replace('\'', r"'\''")).into()
 }
 
+/// An id from outside as a file name, which cannot lead out of its folder.
+pub fn file_name(id: &str) -> Cow<'_, str> {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_');
+    if (1..=64).contains(&id.len()) && id.bytes().all(is_plain) {
+        id.into()
+    } else {
+        digest(id).into()
+    }
+}
+
 /// SHA-256, in lower-case letters and digits.
 pub fn digest(bytes: impl AsRef<[u8]>) -> String {
     data_encoding::BASE32_DNSSEC.encode(&Sha256::digest(bytes))

@@ -7,12 +7,14 @@
 mod answer;
 mod client;
 mod sandbox;
+mod session;
 
 use std::path::{Path, PathBuf};
 
 pub use answer::Answer;
 pub use client::Client;
 pub use sandbox::{Program, Sandbox};
+pub use session::{ClientProcess, Transcript, wait_until};
 
 /// The root of the checkout.
 pub fn workspace() -> &'static Path {

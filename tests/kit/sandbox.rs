@@ -98,6 +98,7 @@ impl Sandbox {
             args: Vec::new(),
             env: Vec::new(),
             dir: self.project.clone(),
+            session: "session-1".into(),
         }
     }
 }
@@ -110,6 +111,7 @@ pub struct Program<'a> {
     args: Vec<OsString>,
     env: Vec<(OsString, OsString)>,
     dir: PathBuf,
+    pub(crate) session: String,
 }
 
 impl Program<'_> {
@@ -176,8 +178,8 @@ impl Program<'_> {
     pub fn event(&self, name: &str, fields: Value) -> Answer {
         static CALLS: AtomicUsize = AtomicUsize::new(0);
         let mut payload = json!({
-            "session_id": "session-1",
-            "transcript_path": self.sandbox.home.join("transcript.jsonl"),
+            "session_id": self.session,
+            "transcript_path": self.sandbox.transcript_of(&self.session).path,
             "cwd": self.dir,
             "permission_mode": "default",
             "hook_event_name": name,

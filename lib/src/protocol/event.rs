@@ -89,11 +89,11 @@ impl Event {
             .or_else(|| wired.next());
     }
 
-    fn text(&self, field: &str) -> Option<&str> {
+    pub(super) fn text(&self, field: &str) -> Option<&str> {
         self.fields.get(field)?.as_str()
     }
 
-    fn filled(&self, field: &str) -> Option<&str> {
+    pub(super) fn filled(&self, field: &str) -> Option<&str> {
         self.text(field).filter(|text| !text.is_empty())
     }
 

@@ -4,8 +4,12 @@ mod event;
 mod kind;
 mod recipe;
 mod reply;
+pub mod row;
+pub mod status;
+mod turn;
 
 pub use event::{Event, MAX_PAYLOAD};
 pub use kind::EventKind;
 pub use recipe::is_recipe_variable;
 pub use reply::Reply;
+pub use turn::{SESSION_VARIABLES, client_pid, is_headless, session_of_shell, typed};

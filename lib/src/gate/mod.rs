@@ -1,0 +1,7 @@
+//! Gates hold the model back until it has done something, and always let go in the end.
+
+mod edit;
+mod stop;
+
+pub use edit::{EditGate, InText, gated_file};
+pub use stop::StopGate;

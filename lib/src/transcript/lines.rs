@@ -1,0 +1,71 @@
+//! The lines of a large file, in either direction, in bounded memory.
+
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+
+/// A longer line is passed over.
+pub const MAX_LINE: usize = 8 << 20;
+const CHUNK: usize = 32 << 10;
+
+/// Reads from the file through one buffer, which grows only to hold a long line.
+pub struct Lines<'a> {
+    file: &'a File,
+    buffer: Vec<u8>,
+    /// Where in the file the buffer starts.
+    at: u64,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(file: &'a File) -> Self {
+        Self { file, buffer: Vec::new(), at: 0 }
+    }
+
+    /// The position of the first line break in `from..to`.
+    pub fn next_break(&mut self, mut from: u64, to: u64) -> Option<u64> {
+        while from < to {
+            if !self.holds(from, from + 1) {
+                self.load(from, to.min(from + CHUNK as u64))?;
+            }
+            let rest = &self.buffer[(from - self.at) as usize..];
+            match memchr::memchr(b'\n', rest) {
+                Some(index) => return Some(from + index as u64),
+                None => from += rest.len() as u64,
+            }
+        }
+        None
+    }
+
+    /// The start of the line that ends at `end`, and no earlier than `floor`.
+    pub fn line_start(&mut self, floor: u64, mut end: u64) -> Option<u64> {
+        while end > floor {
+            if !self.holds(end - 1, end) {
+                self.load(floor.max(end.saturating_sub(CHUNK as u64)), end)?;
+            }
+            match memchr::memrchr(b'\n', &self.buffer[..(end - self.at) as usize]) {
+                Some(index) => return Some(self.at + index as u64 + 1),
+                None => end = self.at,
+            }
+        }
+        Some(floor)
+    }
+
+    pub fn line(&mut self, start: u64, end: u64) -> Option<&[u8]> {
+        if end - start > MAX_LINE as u64 {
+            return None;
+        }
+        if !self.holds(start, end) {
+            self.load(start, end)?;
+        }
+        Some(&self.buffer[(start - self.at) as usize..(end - self.at) as usize])
+    }
+
+    fn holds(&self, start: u64, end: u64) -> bool {
+        self.at <= start && end <= self.at + self.buffer.len() as u64
+    }
+
+    fn load(&mut self, start: u64, end: u64) -> Option<()> {
+        self.at = start;
+        self.buffer.resize((end - start) as usize, 0);
+        self.file.read_exact_at(&mut self.buffer, start).inspect_err(|_| self.buffer.clear()).ok()
+    }
+}
