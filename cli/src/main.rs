@@ -2,10 +2,12 @@
 
 mod catalog;
 mod commands;
+mod history;
 mod reference;
 mod setup;
 mod status;
 mod ui;
+mod when;
 mod wired;
 
 use std::env;

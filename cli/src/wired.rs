@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use tenter::dirs::{self, Dirs};
 use tenter::hook::Hook;
+use tenter::wiring::Launch;
 
 pub const MANAGER: &str = "tenter";
 
@@ -103,40 +104,22 @@ impl Handler<'_> {
     /// The program that a command handler starts, and its arguments. A bare name stays bare if it
     /// is not on `PATH`.
     pub fn argv(&self, dirs: &Dirs) -> Option<(PathBuf, Vec<String>)> {
-        let command = self.fields["command"].as_str()?;
-        let expand = |word: &str, name: &str, dir: &Path| {
-            let dir = dir.to_string_lossy();
-            word.replace(&format!("${{{name}}}"), &dir).replace(&format!("${name}"), &dir)
-        };
-        let (program, args) = if let Some(args) = self.fields["args"].as_array() {
-            let args = args.iter().filter_map(Value::as_str).map(String::from).collect();
-            (command.replace("${CLAUDE_PROJECT_DIR}", &dirs.project().to_string_lossy()), args)
-        } else {
-            let mut words = shlex::split(command)?.into_iter();
-            let mut program = expand(&words.next()?, "CLAUDE_PROJECT_DIR", dirs.project());
-            if let Some(home) = &dirs.home {
-                let spelled_out = program.strip_prefix("~/").map(|rest| format!("$HOME/{rest}"));
-                program = expand(&spelled_out.unwrap_or(program), "HOME", home);
-            }
-            (program, words.collect())
-        };
-        let path = if program.contains('/') {
-            dirs.project().join(program)
-        } else {
-            which::which(&program).unwrap_or_else(|_| program.into())
-        };
-        Some((path, args))
+        Launch::of(self.fields, None, dirs).map(|launch| (launch.program, launch.args))
     }
 
     /// The tenter hook that it runs, directly or through `tenter run`. A program that has gone
     /// missing counts; someone else's of the same name does not.
     pub fn hook(&self, dirs: &Dirs) -> Option<&'static Hook> {
         let (program, args) = self.argv(dirs)?;
-        let hook = match (program.file_name()?.to_str()?, &*args) {
-            (MANAGER, [run, name, ..]) if run == "run" => tenter_hooks::find(name),
-            (name, _) => tenter_hooks::find(name),
-        }?;
-        (!program.exists() || is_ours(&program)).then_some(hook)
+        hook_named_by(&program, &args).filter(|_| !program.exists() || is_ours(&program))
+    }
+}
+
+/// The hook that a command line would run, if its program were tenter's.
+pub fn hook_named_by(program: &Path, args: &[String]) -> Option<&'static Hook> {
+    match (program.file_name()?.to_str()?, args) {
+        (MANAGER, [run, name, ..]) if run == "run" => tenter_hooks::find(name),
+        (name, _) => tenter_hooks::find(name),
     }
 }
 

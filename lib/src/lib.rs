@@ -31,6 +31,7 @@ pub mod text;
 pub mod transcript;
 pub mod usage;
 pub mod verdict;
+pub mod wiring;
 pub mod worker;
 
 /// What nearly every hook needs.

@@ -48,6 +48,11 @@ pub fn allow(dirs: &Dirs, id: &str) -> Result<()> {
     state::write(&file(dirs, "allowed", id)?, &allowance)
 }
 
+/// Takes an allowance back.
+pub fn revoke(dirs: &Dirs, id: &str) -> Result<()> {
+    state::write(&file(dirs, "allowed", id)?, &Allowance::default())
+}
+
 /// Whether the call was allowed. The first tool call to ask spends the allowance, for all of its hooks.
 pub(crate) fn spend_allowance(ctx: &Context, id: &str) -> bool {
     let Some(path) = file(&ctx.dirs, "allowed", id).ok().filter(|path| path.exists()) else {

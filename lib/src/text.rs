@@ -54,6 +54,13 @@ pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
         .map(|(_, name)| name)
 }
 
+/// Whether a word differs from a known one by no more than its case and a slip of the finger.
+pub fn is_slip(typed: &str, known: &str) -> bool {
+    let most = ((known.len() + 1) / 4).min(2);
+    typed.len().abs_diff(known.len()) <= 3 * most
+        && strsim::damerau_levenshtein(&typed.to_lowercase(), &known.to_lowercase()) <= most
+}
+
 /// " Did you mean `name`?", or nothing.
 pub fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     nearest(typed, known).map(|name| format!(" Did you mean `{name}`?")).unwrap_or_default()

@@ -4,9 +4,13 @@
 
 mod add;
 mod catalog;
+mod config;
+mod doctor;
 mod extras;
+mod history;
 mod install;
 mod picker;
 mod registry;
+mod releases;
 mod routes;
 mod setup;

@@ -14,14 +14,21 @@ macro_rules! commands {
 }
 
 mod add;
+mod allow;
 mod completions;
+mod config;
+mod doctor;
 mod explain;
 mod generate;
 mod install;
 mod list;
+mod log;
 mod plugin;
 mod run;
 mod settings;
+mod snooze;
+mod stats;
+mod trust;
 mod uninstall;
 
 commands! {
@@ -35,4 +42,11 @@ commands! {
     Completions(completions),
     Generate(generate),
     Run(run),
+    Doctor(doctor),
+    Log(log),
+    Stats(stats),
+    Allow(allow),
+    Snooze(snooze),
+    Trust(trust),
+    Config(config),
 }

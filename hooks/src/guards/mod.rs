@@ -1,6 +1,7 @@
 //! Safety and guards.
 
 pub mod firewall;
+pub mod hook_edit_smoke;
 
 #[rustfmt::skip]
 pub static FAMILY: crate::Family = crate::Family {
@@ -8,5 +9,6 @@ pub static FAMILY: crate::Family = crate::Family {
     summary: "Stop a call before it does harm.",
     hooks: &[
         &firewall::HOOK,
+        &hook_edit_smoke::HOOK,
     ],
 };

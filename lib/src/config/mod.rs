@@ -2,6 +2,7 @@
 //!
 //! Later layers win, within what [`Project`] allows. Whatever is ignored becomes a [`Problem`].
 
+mod audit;
 mod layer;
 mod setting;
 mod switches;
@@ -10,6 +11,7 @@ mod trust;
 use std::cell::{Ref, RefCell};
 use std::path::PathBuf;
 
+pub use audit::Audit;
 pub use layer::{Assignment, Layer, Origin, Problem};
 use serde_json::Value;
 pub use setting::{Project, Setting, Settings, Table, support};
@@ -29,6 +31,8 @@ crate::settings! {
         shadow: bool = false,
     }
 }
+
+const MOST_PROBLEMS: usize = 50;
 
 const GUARD_SWITCHES: &[Setting] = &[
     Setting {
@@ -53,6 +57,7 @@ impl Hook {
 pub struct Config {
     pub layers: Vec<Layer>,
     state: Option<PathBuf>,
+    trusts_all: bool,
     problems: RefCell<Vec<Problem>>,
 }
 
@@ -71,7 +76,7 @@ impl Config {
             .into_iter()
             .filter_map(|(origin, path)| Layer::read(origin, path?, &mut problems))
             .collect();
-        Self { layers, state: dirs.state().ok(), problems: problems.into() }
+        Self { layers, state: dirs.state().ok(), trusts_all: false, problems: problems.into() }
     }
 
     pub fn settings<S: Settings>(&self) -> S {
@@ -80,7 +85,7 @@ impl Config {
 
     /// Whether the hook is on. As the first thing asked for a hook, it also checks the hook's keys.
     pub fn switches(&self, hook: &Hook) -> Switches {
-        self.check_keys(hook);
+        self.check_keys(&hook.tables().collect::<Vec<_>>());
         self.build(hook.tables().next().unwrap_or(Switches::TABLE))
     }
 
@@ -146,34 +151,30 @@ impl Config {
 
     pub fn is_trusted(&self, layer: &Layer) -> bool {
         layer.origin == Origin::User
+            || self.trusts_all
             || self.state.as_deref().is_some_and(|state| layer.is_trusted(state))
     }
 
-    /// Reports unknown keys in the hook's tables, and headings that nearly name one of them.
-    /// Other headings may belong to hooks that this one has never heard of.
-    fn check_keys(&self, hook: &Hook) {
-        for (layer, Assignment { table, key, line, .. }) in self.assignments() {
-            let keys = || {
-                hook.tables()
-                    .filter(|it| it.name == table)
-                    .flat_map(|it| it.settings)
-                    .map(|it| it.key)
-            };
-            let is_near = |name: &&str| {
-                strsim::damerau_levenshtein(&table.to_lowercase(), name)
-                    <= name.len().div_ceil(6).min(2)
-            };
-            if keys().next().is_none() {
-                if let Some(name) = hook.tables().map(|it| it.name).find(is_near) {
-                    self.report(layer, *line, format!("`{table}.{key}` is ignored: there is no `{table}`. Did you mean `{name}`?"));
+    /// Reports unknown keys in these tables, and headings that nearly name one of them.
+    /// Other headings may belong to hooks that the caller has never heard of.
+    fn check_keys(&self, tables: &[Table]) {
+        let names = || tables.iter().map(|it| it.name);
+        for (layer, Assignment { table, key, value, line }) in self.assignments() {
+            let named = || tables.iter().filter(|it| it.name == table);
+            let keys = || named().flat_map(|it| it.settings).map(|it| it.key);
+            let mistake = if named().next().is_some() {
+                if keys().any(|known| known == key) {
+                    continue;
                 }
-            } else if !keys().any(|known| known == key) {
-                self.report(
-                    layer,
-                    *line,
-                    format!("`{table}.{key}` is not a setting.{}", text::suggestion(key, keys())),
-                );
-            }
+                format!("is not a setting.{}", text::suggestion(key, keys()))
+            } else if let Some(name) = names().find(|name| text::is_slip(table, name)) {
+                format!("is ignored: there is no `{table}`. Did you mean `{name}`?")
+            } else if names().any(|name| name == key) && (value.is_object() || table == "hooks") {
+                format!("is ignored: each hook has a heading of its own. Write `[{key}]`.")
+            } else {
+                continue;
+            };
+            self.report(layer, *line, format!("`{table}.{key}` {mistake}"));
         }
     }
 
@@ -184,10 +185,9 @@ impl Config {
     }
 
     fn report(&self, layer: &Layer, line: usize, message: String) {
-        const MOST: usize = 50;
         let problem = Problem { path: layer.path.clone(), line, message };
         let mut problems = self.problems.borrow_mut();
-        if problems.len() < MOST && !problems.contains(&problem) {
+        if problems.len() < MOST_PROBLEMS && !problems.contains(&problem) {
             problems.push(problem);
         }
     }

@@ -5,6 +5,7 @@ mod kind;
 mod recipe;
 mod reply;
 pub mod row;
+mod sample;
 pub mod status;
 mod turn;
 

@@ -1,0 +1,169 @@
+mod schema;
+
+use std::collections::HashSet;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use serde_json::{Value, json};
+use tenter::config::{Audit, Config, Layer, Origin, Problem, Setting};
+use tenter::dirs::Dirs;
+use tenter::text;
+
+use crate::ui::{self, paint, println};
+
+/// Show the settings in effect here, and the file that each comes from
+///
+/// The output is TOML. Exits 1 if a file has a mistake.
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only these hooks or tables
+    #[arg(value_name = "HOOK")]
+    names: Vec<String>,
+    /// Only what a file sets
+    #[arg(long)]
+    changed: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    /// Print the JSON schema of tenter.toml
+    #[arg(long, exclusive = true)]
+    schema: bool,
+}
+
+impl Args {
+    pub fn run(self) -> Result<ExitCode> {
+        if self.schema {
+            println!("{:#}", schema::generate());
+            return Ok(ExitCode::SUCCESS);
+        }
+        let dirs = Dirs::new(None);
+        let config = Config::load(&dirs);
+        let mut settings = effective(&config);
+        let mut tables = Vec::new();
+        for name in &self.names {
+            let known = || settings.iter().map(|setting| setting.table);
+            let suggestion = text::suggestion(name, known());
+            ensure!(known().any(|table| table == name), "there is no hook `{name}`.{suggestion}");
+            let read = tenter_hooks::find(name).into_iter().flat_map(|hook| hook.settings);
+            tables.extend(read.map(|table| table.name).chain([name.as_str()]));
+        }
+        settings.retain(|it| tables.is_empty() || tables.contains(&it.table));
+        settings.retain(|it| !self.changed || it.source.is_some());
+        if self.json {
+            print_json(&settings);
+        } else {
+            print_toml(&settings, &dirs);
+        }
+
+        for (_, waiting) in held_back(&config, &Config::load(&dirs).as_if_trusted()) {
+            let (place, name) = (waiting.place(&dirs), waiting.name());
+            ui::warn(format_args!("{place}: `{name}` counts only after `tenter trust`."));
+        }
+        Ok(if warn_of_mistakes(&dirs) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    }
+}
+
+/// A setting with the value that it has here.
+pub struct Effective<'a> {
+    pub table: &'static str,
+    setting: &'static Setting,
+    value: Value,
+    /// The last layer to shape it, and the line there.
+    source: Option<(&'a Layer, usize)>,
+}
+
+impl Effective<'_> {
+    pub fn name(&self) -> String {
+        format!("{}.{}", self.table, self.setting.key)
+    }
+
+    pub fn assignment(&self) -> String {
+        text::clean(&self.setting.assignment(&self.value))
+    }
+
+    pub fn place(&self, dirs: &Dirs) -> String {
+        self.source
+            .map_or(String::new(), |(layer, line)| format!("{}:{line}", dirs.show(&layer.path)))
+    }
+
+    fn layer(&self) -> &'static str {
+        match self.source.map(|(layer, _)| layer.origin) {
+            None => "default",
+            Some(Origin::User) => "user",
+            Some(Origin::Project) => "project",
+            Some(Origin::Local) => "local",
+        }
+    }
+}
+
+/// Every setting of every hook, once, and each table's together.
+fn all_settings() -> Vec<(&'static str, &'static Setting)> {
+    let tables: Vec<_> = tenter_hooks::all().flat_map(|hook| hook.tables()).collect();
+    let settings = tables.iter().flat_map(|table| table.settings.iter().map(|it| (table.name, it)));
+    let mut seen = HashSet::new();
+    let mut settings: Vec<_> =
+        settings.filter(|(table, it)| seen.insert((*table, it.key))).collect();
+    // A hook may read another's table, and its switches still come first.
+    settings.sort_by_key(|(table, it)| (*table, !matches!(it.key, "enabled" | "shadow")));
+    settings
+}
+
+fn effective(config: &Config) -> Vec<Effective<'_>> {
+    let resolve = |(table, setting): (&'static str, &'static Setting)| {
+        let Some((value, layer)) = config.resolve(table, setting) else {
+            return Effective { table, setting, value: (setting.default)(), source: None };
+        };
+        let assignment =
+            layer.assignments.iter().rfind(|it| it.table == table && it.key == setting.key);
+        Effective { table, setting, value, source: assignment.map(|it| (layer, it.line)) }
+    };
+    all_settings().into_iter().map(resolve).collect()
+}
+
+/// The settings that trust would change, as they are and as they would be.
+pub fn held_back<'a>(now: &'a Config, trusted: &'a Config) -> Vec<(Effective<'a>, Effective<'a>)> {
+    let pairs = effective(now).into_iter().zip(effective(trusted));
+    pairs.filter(|(now, then)| now.value != then.value).collect()
+}
+
+pub fn audit(dirs: &Dirs) -> Audit {
+    Config::load(dirs).audit(&tenter_hooks::all().collect::<Vec<_>>())
+}
+
+/// Returns whether there was a certain one.
+pub fn warn_of_mistakes(dirs: &Dirs) -> bool {
+    let Audit { mistakes, strangers } = audit(dirs);
+    for Problem { path, line, message } in mistakes.iter().chain(strangers.iter().map(|(_, it)| it))
+    {
+        ui::warn(text::clean(&format!("{}:{line}: {message}", dirs.show(path))));
+    }
+    !mistakes.is_empty()
+}
+
+fn print_json(settings: &[Effective]) {
+    let mut tables = json!({});
+    for it in settings {
+        let file = it.source.map(|(layer, _)| layer.path.to_string_lossy());
+        let line = it.source.map(|(_, line)| line);
+        tables[it.table][it.setting.key] =
+            json!({"value": it.value, "layer": it.layer(), "file": file, "line": line});
+    }
+    println!("{tables:#}");
+}
+
+fn print_toml(settings: &[Effective], dirs: &Dirs) {
+    let table = |settings: &[Effective]| {
+        let lines = settings.iter().map(|it| {
+            let style = if it.source.is_some() { ui::CODE } else { ui::DIM };
+            let source = format!("# {} {}", it.layer(), it.place(dirs));
+            format!("\n{:38}  {}", it.assignment(), paint(style, source.trim_end()))
+        });
+        paint(ui::BOLD, format!("[{}]", settings[0].table)) + &lines.collect::<String>()
+    };
+    let tables: Vec<_> = settings.chunk_by(|a, b| a.table == b.table).map(table).collect();
+    if tables.is_empty() {
+        println!("# Every setting has its default.");
+    } else {
+        println!("{}", tables.join("\n\n"));
+    }
+}

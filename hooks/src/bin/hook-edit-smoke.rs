@@ -1,0 +1,1 @@
+tenter::main!(tenter_hooks::guards::hook_edit_smoke);
