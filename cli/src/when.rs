@@ -31,5 +31,5 @@ pub fn age(time: Timestamp) -> String {
 
 /// "2026-03-01 14:05 CET".
 pub fn local(time: Timestamp) -> String {
-    time.to_zoned(TimeZone::system()).strftime("%F %H:%M %Z").to_string()
+    time.to_zoned_datetime(TimeZone::system()).strftime("%F %H:%M %Z").to_string()
 }

@@ -51,7 +51,8 @@ impl Args {
         }
 
         let untrusted: Vec<_> = files.iter().copied().filter(|it| !it.is_trusted(&state)).collect();
-        let changes = config::held_back(&Config::load(&dirs), &trusted);
+        let current = Config::load(&dirs);
+        let changes = config::held_back(&current, &trusted);
         if untrusted.is_empty() {
             println!("Already trusting {}.", names(&files));
             return Ok(ExitCode::SUCCESS);
