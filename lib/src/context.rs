@@ -7,6 +7,7 @@ use once_cell::unsync::OnceCell;
 
 use crate::config::{Config, Settings};
 use crate::dirs::Dirs;
+use crate::git::Repo;
 use crate::protocol::Event;
 use crate::session::Session;
 use crate::shell::Line;
@@ -20,6 +21,7 @@ pub struct Context {
     pub(crate) is_registered: Cell<bool>,
     config: OnceCell<Config>,
     line: OnceCell<Line>,
+    repo: OnceCell<Option<Repo>>,
 }
 
 impl Context {
@@ -32,6 +34,7 @@ impl Context {
             is_registered: Cell::new(false),
             config: OnceCell::new(),
             line: OnceCell::new(),
+            repo: OnceCell::new(),
         }
     }
 
@@ -51,6 +54,11 @@ impl Context {
     /// What the event's shell command runs. It is empty for any other event.
     pub fn line(&self) -> &Line {
         self.line.get_or_init(|| Line::read(self.event.command().unwrap_or_default(), &self.dirs))
+    }
+
+    /// The repository of the session's directory. That of a file or a command may be another.
+    pub fn repo(&self) -> Option<&Repo> {
+        self.repo.get_or_init(|| Repo::discover(self.cwd())).as_ref()
     }
 
     pub fn session(&self) -> Session<'_> {

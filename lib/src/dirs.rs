@@ -92,3 +92,11 @@ pub fn resolve(path: &Path) -> PathBuf {
     let real = |start: &Path| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?));
     normalize(path.ancestors().find_map(real).as_deref().unwrap_or(path))
 }
+
+/// The same, but a link at the end stays a link, as it does for `rm` and for git.
+pub fn resolve_parent(path: &Path) -> PathBuf {
+    match (path.parent(), path.file_name()) {
+        (Some(parent), Some(name)) => resolve(parent).join(name),
+        _ => resolve(path),
+    }
+}

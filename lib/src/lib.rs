@@ -13,6 +13,7 @@ mod conversation;
 pub mod decisions;
 pub mod dirs;
 pub mod gate;
+pub mod git;
 pub mod help;
 pub mod hook;
 pub mod indirect;

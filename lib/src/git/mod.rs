@@ -1,0 +1,222 @@
+//! Facts about a repository. Reading them runs none of its own code and takes no lock.
+//!
+//! Refs, configuration and objects come from libgit2. Whatever concerns the work tree comes from the
+//! `git` program, because libgit2 is wrong about sparse checkouts, LFS and some ignore rules.
+
+mod push;
+mod status;
+#[cfg(test)]
+mod tests;
+
+use std::ffi::OsStr;
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+pub use git2::{self, Oid};
+use once_cell::unsync::OnceCell;
+pub use push::{Push, PushedRef};
+pub use status::{Entry, Listing};
+
+use crate::{dirs, process};
+
+/// How long one git command may take.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+pub struct Repo {
+    /// The top of the work tree, with links resolved.
+    pub root: PathBuf,
+    pub git_dir: PathBuf,
+    /// The git folder that all its worktrees share.
+    pub common_dir: PathBuf,
+    /// No git command outlasts this.
+    pub deadline: Option<Instant>,
+    objects: OnceCell<git2::Repository>,
+}
+
+impl Repo {
+    /// The work tree that holds a path, which need not exist. It costs a few system calls.
+    pub fn discover(path: &Path) -> Option<Self> {
+        dirs::resolve(path).ancestors().find_map(Self::at)
+    }
+
+    /// The work tree whose top is this very folder.
+    pub fn at(root: &Path) -> Option<Self> {
+        let pointed_at = |file: &Path, prefix| {
+            let text = fs::read_to_string(file).ok()?;
+            Some(dirs::resolve(&file.parent()?.join(text.strip_prefix(prefix)?.trim())))
+        };
+        let marker = root.join(".git");
+        let is_folder = marker.metadata().ok()?.is_dir();
+        let git_dir = if is_folder { marker } else { pointed_at(&marker, "gitdir:")? };
+        git_dir.join("HEAD").symlink_metadata().ok()?;
+        let shared = (!is_folder).then(|| pointed_at(&git_dir.join("commondir"), "")).flatten();
+        Some(Self {
+            root: root.into(),
+            common_dir: shared.unwrap_or_else(|| git_dir.clone()),
+            git_dir,
+            deadline: None,
+            objects: OnceCell::new(),
+        })
+    }
+
+    /// A submodule is not one.
+    pub fn is_linked_worktree(&self) -> bool {
+        self.git_dir != self.common_dir
+    }
+
+    /// During a merge, rebase, cherry-pick or revert.
+    pub fn is_mid_operation(&self) -> bool {
+        let marks =
+            ["MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD"];
+        marks.iter().any(|mark| self.git_dir.join(mark).exists())
+    }
+
+    /// A path from the top of the work tree. A link at its end is not followed.
+    pub fn relative(&self, path: &Path) -> Option<PathBuf> {
+        Some(dirs::resolve_parent(path).strip_prefix(&self.root).ok()?.into())
+    }
+
+    /// libgit2's view. It fails on formats that libgit2 does not know, such as reftable.
+    pub fn objects(&self) -> Result<&git2::Repository> {
+        let open = || git2::Repository::open(&self.root);
+        self.objects.get_or_try_init(open).context("the repository could not be opened")
+    }
+
+    /// The branch that is checked out, even before its first commit.
+    pub fn branch(&self) -> Option<String> {
+        let head = fs::read_to_string(self.git_dir.join("HEAD")).ok()?;
+        match head.trim_end().strip_prefix("ref: refs/heads/")? {
+            // With reftable the file is only a placeholder.
+            ".invalid" => self.git(["symbolic-ref", "-q", "--short", "HEAD"]).ok(),
+            name => Some(name.into()),
+        }
+    }
+
+    /// The full id of the commit that a name such as `HEAD`, `main` or `v1~2` stands for.
+    pub fn commit(&self, name: &str) -> Option<String> {
+        let name = format!("{name}^{{commit}}");
+        match self.objects() {
+            Ok(objects) => Some(objects.revparse_single(&name).ok()?.id().to_string()),
+            Err(_) => self.git(["rev-parse", "-q", "--verify", "--end-of-options", &name]).ok(),
+        }
+    }
+
+    /// Whether the last commit has this file or folder, given from the top of the work tree.
+    pub fn is_in_head(&self, path: &Path) -> bool {
+        match self.objects() {
+            Ok(objects) => {
+                let tree = objects.head().and_then(|head| head.peel_to_tree());
+                tree.is_ok_and(|tree| path == Path::new("") || tree.get_path(path).is_ok())
+            }
+            Err(_) => self.git(["cat-file", "-e", &format!("HEAD:{}", path.display())]).is_ok(),
+        }
+    }
+
+    /// Whether git ignores a path, which need not exist. A tracked file is never ignored.
+    pub fn is_ignored(&self, path: &Path) -> bool {
+        self.output(self.command().args(["check-ignore", "-q", "--"]).arg(path)).is_ok()
+    }
+
+    pub fn config(&self, key: &str) -> Option<String> {
+        self.configuration().ok()?.get_string(key).ok()
+    }
+
+    fn configuration(&self) -> Result<git2::Config, git2::Error> {
+        match self.objects() {
+            Ok(objects) => objects.config(),
+            Err(_) => git2::Config::open(&self.common_dir.join("config")),
+        }
+    }
+
+    /// The remote's default branch, else `main`, else `master`: a name without its remote.
+    pub fn base_branch(&self) -> Option<String> {
+        let is_branch = |name: &&str| {
+            let places = ["refs/heads", "refs/remotes/origin"];
+            places.iter().any(|place| self.commit(&format!("{place}/{name}")).is_some())
+        };
+        let usual = || ["main", "master"].into_iter().find(is_branch).map(String::from);
+        self.default_branch("origin").or_else(usual)
+    }
+
+    /// The branch that a remote's `HEAD` was last seen to name.
+    pub fn default_branch(&self, remote: &str) -> Option<String> {
+        let head = format!("refs/remotes/{remote}/HEAD");
+        let target = match self.objects() {
+            Ok(objects) => objects.find_reference(&head).ok()?.symbolic_target().ok()??.to_owned(),
+            Err(_) => self.git(["symbolic-ref", "-q", &head]).ok()?,
+        };
+        Some(target.strip_prefix(&format!("refs/remotes/{remote}/"))?.into())
+    }
+
+    /// `git`, at the top of the work tree, with the repository's own programs switched off.
+    /// A diff also needs `--no-ext-diff --no-textconv`.
+    pub fn command(&self) -> Command {
+        let mut git = Command::new("git");
+        git.arg("--no-optional-locks").arg("-C").arg(&self.root);
+        for inherited in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"] {
+            git.env_remove(inherited);
+        }
+        let fixed =
+            [("core.fsmonitor", ""), ("core.hooksPath", "/dev/null"), ("log.showSignature", "")];
+        let mut settings = fixed.map(|(key, value)| (key.to_owned(), value)).to_vec();
+        for filter in self.filters() {
+            settings.extend(
+                ["clean", "smudge", "process", "required"].map(|it| (format!("{filter}.{it}"), "")),
+            );
+        }
+        // Unlike `-c`, these take a filter's name whatever it holds.
+        for (index, (key, value)) in settings.iter().enumerate() {
+            git.env(format!("GIT_CONFIG_KEY_{index}"), key);
+            git.env(format!("GIT_CONFIG_VALUE_{index}"), value);
+        }
+        git.env("GIT_CONFIG_COUNT", settings.len().to_string()).env("GIT_NO_LAZY_FETCH", "1");
+        git
+    }
+
+    /// The configured filters, as `filter.NAME`. Git LFS stays: it is not the repository's code,
+    /// and without it every large file would look changed.
+    fn filters(&self) -> Vec<String> {
+        const LFS: [&str; 3] =
+            ["git-lfs clean -- %f", "git-lfs smudge -- %f", "git-lfs filter-process"];
+        let mut names = Vec::new();
+        let mut note = |entry: &git2::ConfigEntry| {
+            let key = String::from_utf8_lossy(entry.name_bytes());
+            if let Some((name, "clean" | "smudge" | "process")) = key.rsplit_once('.')
+                && name.starts_with("filter.")
+                && entry.has_value()
+                && !LFS.iter().any(|it| it.as_bytes() == entry.value_bytes())
+            {
+                names.push(name.to_owned());
+            }
+        };
+        // Where the configuration does not read, git itself fails.
+        let _ = self.configuration().and_then(|config| config.entries(None)?.for_each(&mut note));
+        names
+    }
+
+    /// What a [`command`](Self::command) printed, if it succeeded in time.
+    pub fn output(&self, command: &mut Command) -> Result<Vec<u8>> {
+        let deadline = self.deadline.unwrap_or_else(|| Instant::now() + PATIENCE);
+        process::stdout_by(deadline, command).context("git gave no answer")
+    }
+
+    /// The text that git printed, without its last line break.
+    pub fn git(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<String> {
+        let output = self.output(self.command().args(args))?;
+        Ok(String::from_utf8_lossy(&output).trim_end_matches('\n').into())
+    }
+
+    /// The paths that git printed for a command with `-z`.
+    pub fn paths(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Vec<PathBuf>> {
+        let output = self.output(self.command().args(args))?;
+        Ok(records(&output).map(|path| OsStr::from_bytes(path).into()).collect())
+    }
+}
+
+fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    output.split(|&byte| byte == 0).filter(|record| !record.is_empty())
+}

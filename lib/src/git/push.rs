@@ -1,0 +1,84 @@
+//! Where a `git push` would send what.
+
+use super::Repo;
+use crate::shell::{Flags, GitCall};
+
+#[derive(Debug, Default)]
+pub struct Push {
+    pub remote: String,
+    /// Empty where they cannot be told, as for `--all` or outside a repository.
+    pub refs: Vec<PushedRef>,
+    /// `--all`, `--branches` or `--mirror`.
+    pub sends_all: bool,
+    /// `--mirror` or `--prune`: remote refs that are missing here are deleted.
+    pub prunes: bool,
+    /// `--force` or `--mirror`.
+    pub forces: bool,
+    /// `--force-with-lease`.
+    pub has_lease: bool,
+    pub is_dry_run: bool,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct PushedRef {
+    /// What is sent, as written. `None` deletes the destination.
+    pub source: Option<String>,
+    /// A branch's short name, or a full name such as `refs/tags/v1`. `HEAD` where it is not known.
+    pub destination: String,
+    /// Its refspec starts with `+`.
+    pub is_forced: bool,
+}
+
+impl GitCall<'_> {
+    /// Reads a push. `repo` supplies the remote and the branch that the command leaves out.
+    pub fn push(&self, repo: Option<&Repo>) -> Option<Push> {
+        let valued = "-o --push-o[ption] --repo --receive-pack --exec --recurse-submodules";
+        let flags = Flags::parse((self.subcommand == "push").then_some(self.args)?, valued);
+        let branch = repo.and_then(Repo::branch);
+        let config = |key: &str| self.config(key).map(String::from).or_else(|| repo?.config(key));
+        let of_branch = |key| config(&format!("branch.{}.{key}", branch.as_ref()?));
+
+        let named = flags.operand(0).or(flags.value("--repo").map(|it| it.as_str()));
+        let usual = || of_branch("pushRemote").or_else(|| config("remote.pushDefault"));
+        let remote = named.map(String::from).or_else(usual).or_else(|| of_branch("remote"));
+        let is_mirror = flags.has("--mi[rror]");
+        let mut push = Push {
+            remote: remote.unwrap_or_else(|| "origin".into()),
+            refs: Vec::new(),
+            sends_all: is_mirror || flags.has("--al[l] --branches"),
+            prunes: is_mirror || flags.has("--pru[ne]"),
+            forces: is_mirror || flags.has("-f --force"),
+            has_lease: flags.has("--force-w[ith-lease]"),
+            is_dry_run: flags.has("-n --dr[y-run]"),
+        };
+
+        let mut specs: Vec<_> = flags.operands.iter().skip(1).map(|it| it.text.clone()).collect();
+        if specs.len() > 1 && specs[0] == "tag" {
+            specs.splice(..2, [format!("refs/tags/{}", specs[1])]);
+        }
+        if specs.is_empty() && !push.sends_all && !flags.has("--tags") {
+            let follows =
+                matches!(config("push.default").as_deref(), Some("upstream" | "tracking"));
+            let upstream = of_branch("merge").filter(|_| follows);
+            specs.push(upstream.map_or("HEAD".into(), |upstream| format!("HEAD:{upstream}")));
+        }
+        let deletes = flags.has("-d --de[lete]");
+        let read = |spec: &String| {
+            let bare = spec.trim_start_matches('+');
+            let (source, destination) = bare.split_once(':').unwrap_or((bare, bare));
+            let destination = match (destination, &branch) {
+                ("HEAD" | "@", Some(branch)) => branch,
+                ("@" | "", _) => "HEAD",
+                _ => destination.trim_start_matches("refs/heads/"),
+            };
+            let is_deletion = deletes || source.is_empty() && bare != ":";
+            PushedRef {
+                source: (!is_deletion).then(|| source.into()),
+                destination: destination.into(),
+                is_forced: spec.starts_with('+'),
+            }
+        };
+        push.refs = specs.iter().map(read).collect();
+        Some(push)
+    }
+}
