@@ -19,6 +19,7 @@ pub mod hook;
 pub mod indirect;
 pub mod mailbox;
 pub mod manual;
+pub mod marker;
 pub mod model;
 pub mod process;
 pub mod prose;

@@ -25,8 +25,7 @@ impl Walker<'_> {
         let only = || if let [only] = flags.operands[..] { Some(only.as_str()) } else { None };
         let line = match call.program() {
             "" => return Some(String::new()),
-            "echo" => return Some(echo(&call.args)),
-            "printf" => return Some(printf(&call.args)),
+            "echo" | "printf" => return call.echoed(),
             "tee" | "pv" => return Some(call.input.to_string()),
             "cat" if flags.operands.is_empty() => return Some(call.input.to_string()),
             "cat" => return Some(flags.operands.iter().map(|path| self.contents(path)).collect()),
@@ -70,6 +69,17 @@ impl Walker<'_> {
             _ => return None,
         };
         Some(line + "\n")
+    }
+}
+
+impl Call {
+    /// What it prints, if it is `echo` or `printf`.
+    pub fn echoed(&self) -> Option<String> {
+        match self.program() {
+            "echo" => Some(echo(&self.args)),
+            "printf" => Some(printf(&self.args)),
+            _ => None,
+        }
     }
 }
 
