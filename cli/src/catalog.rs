@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tenter::dirs::Dirs;
 use tenter::hook::{Hook, Trigger};
 use tenter::protocol::EventKind::Stop;
@@ -67,6 +67,13 @@ pub fn find(name: &str) -> Result<&'static Hook> {
     let suggestion = || text::suggestion(name, all().map(|hook| hook.name));
     let hook = all().find(|hook| hook.name == name);
     hook.with_context(|| format!("there is no hook `{name}`.{}", suggestion()))
+}
+
+/// Reads an argument that names a hook with a program.
+pub fn program(name: &str) -> Result<&'static Hook> {
+    let hook = find(name)?;
+    ensure!(has_program(hook), "`{name}` is a prompt, which only the client runs.");
+    Ok(hook)
 }
 
 pub fn contains(hooks: &[&Hook], hook: &Hook) -> bool {

@@ -14,9 +14,7 @@ use std::env;
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
 use clap::Parser;
-use tenter::hook::Hook;
 
 /// Native hooks for Claude Code.
 #[derive(Parser)]
@@ -39,10 +37,4 @@ fn main() -> ExitCode {
         ui::error(format_args!("{error:#}"));
         ExitCode::FAILURE
     })
-}
-
-/// Reads an argument that names a hook.
-fn hook_named(name: &str) -> Result<&'static Hook> {
-    let suggestion = || tenter::text::suggestion(name, tenter_hooks::all().map(|hook| hook.name));
-    tenter_hooks::find(name).with_context(|| format!("there is no hook `{name}`.{}", suggestion()))
 }

@@ -39,13 +39,13 @@ pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [
     let widths: [usize; N] = std::array::from_fn(|column| {
         rows.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or(0)
     });
-    let room = terminal_width().unwrap_or(usize::MAX);
+
     let line = |row: &[String; N]| {
         let cells = row.iter().zip(widths);
         let padded = cells.map(|(cell, width)| {
             format!("{cell}{}", " ".repeat(width - measure_text_width(cell) + 2))
         });
-        truncate_str(padded.collect::<String>().trim_end(), room, "…").into_owned()
+        fit(padded.collect::<String>().trim_end())
     };
     println!("{}", rows.iter().map(line).collect::<Vec<_>>().join("\n"));
 }

@@ -1,55 +1,21 @@
 //! The client's settings files, and the handlers that are wired in them.
 
-use std::fs::{self, File};
-use std::io::{ErrorKind, Read};
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
-use tenter::dirs::{self, Dirs};
+use tenter::dirs::Dirs;
 use tenter::hook::Hook;
 use tenter::wiring::Launch;
+pub use tenter::wiring::Scope;
 
 pub const MANAGER: &str = "tenter";
 
-/// One of the client's settings files. The hooks of all three run.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Scope {
-    User,
-    /// The project's `settings.json`, which is shared through git.
-    Project,
-    /// The project's `settings.local.json`.
-    Local,
-}
-
-impl Scope {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::User => "user",
-            Self::Project => "project",
-            Self::Local => "local",
-        }
-    }
-
-    pub fn path(self, dirs: &Dirs) -> Result<PathBuf> {
-        Ok(match self {
-            Self::User => dirs::normalize(&dirs.cwd.join(dirs.config()?)).join("settings.json"),
-            Self::Project => dirs.project().join(".claude/settings.json"),
-            Self::Local => dirs.project().join(".claude/settings.local.json"),
-        })
-    }
-}
-
 /// Each settings file that exists, or why it cannot be read.
 pub fn files(dirs: &Dirs) -> Vec<Result<SettingsFile>> {
-    let path = |scope: Scope| scope.path(dirs).ok().map(|path| dirs::resolve(&path));
-    [Scope::User, Scope::Project, Scope::Local]
-        .into_iter()
-        // In the home folder, the user's file is where a project's would be.
-        .filter(|&scope| scope == Scope::User || path(scope) != path(Scope::User))
-        .map(|scope| SettingsFile::read(scope, dirs))
-        .filter(|file| !matches!(file, Ok(SettingsFile { text: None, .. })))
-        .collect()
+    Scope::present(dirs).map(|(scope, _)| SettingsFile::read(scope, dirs)).collect()
 }
 
 pub struct SettingsFile {
@@ -64,10 +30,7 @@ pub struct SettingsFile {
 impl SettingsFile {
     pub fn read(scope: Scope, dirs: &Dirs) -> Result<Self> {
         let path = scope.path(dirs)?;
-        let text = match fs::read_to_string(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => None,
-            text => Some(text.with_context(|| format!("cannot read {}", path.display()))?),
-        };
+        let text = crate::setup::change::read(&path)?;
         let json = match text.as_deref().unwrap_or_default().trim_start_matches('\u{feff}') {
             blank if blank.trim_ascii().is_empty() => Value::Object(Default::default()),
             json => serde_json::from_str(json)

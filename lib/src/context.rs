@@ -17,6 +17,11 @@ pub struct Context {
     pub dirs: Dirs,
     /// The arguments that the hook was wired or started with.
     pub args: Vec<String>,
+    /// The call is a past one, from `tenter replay`. The hook runs no command, consults no git state
+    /// and writes nothing. Where such state would have decided, it answers with [`Verdict::unsure`].
+    ///
+    /// [`Verdict::unsure`]: crate::verdict::Verdict::unsure
+    pub is_replay: bool,
     /// The session's entry in the registry needs no refreshing by this process.
     pub(crate) is_registered: Cell<bool>,
     config: OnceCell<Config>,
@@ -31,6 +36,7 @@ impl Context {
             event,
             dirs,
             args: Vec::new(),
+            is_replay: false,
             is_registered: Cell::new(false),
             config: OnceCell::new(),
             line: OnceCell::new(),

@@ -29,11 +29,7 @@ pub fn page(hook: &Hook) -> String {
 
 /// "PreToolUse (Bash|Monitor), Stop".
 pub fn wiring(hook: &Hook) -> String {
-    let describe = |trigger: &crate::hook::Trigger| match trigger.matcher {
-        "" => trigger.event.name().to_owned(),
-        matcher => format!("{} ({matcher})", trigger.event.name()),
-    };
-    hook.on.iter().map(describe).collect::<Vec<_>>().join(", ")
+    hook.on.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
 }
 
 /// The hook's tables as commented TOML.

@@ -1,5 +1,6 @@
 //! The declaration of a hook: the one source of its wiring, help, reference page and schema.
 
+use std::fmt;
 use std::path::Path;
 
 use anyhow::Result;
@@ -169,6 +170,15 @@ impl Trigger {
         };
         event.kind() == Some(self.event)
             && (self.matcher.is_empty() || event.subject().is_none_or(matches))
+    }
+}
+
+impl fmt::Display for Trigger {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.matcher {
+            "" => f.write_str(self.event.name()),
+            matcher => write!(f, "{} ({matcher})", self.event.name()),
+        }
     }
 }
 

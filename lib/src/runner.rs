@@ -64,10 +64,15 @@ fn emit(reply: &Reply) -> u8 {
     if delivered { reply.code } else { reply.code.max(1) }
 }
 
+/// Whether a value of `TENTER_SKIP` turns the hook off.
+pub fn skips(names: &str, hook: &Hook) -> bool {
+    let is_its = |name: &str| name == hook.name || name == ADVISERS && !hook.is_safety_guard();
+    names.split(',').map(str::trim).any(is_its)
+}
+
 /// The hook's reply to one payload.
 pub fn answer(hook: &Hook, args: Vec<String>, input: impl Read) -> Reply {
-    let is_its = |name: &str| name == hook.name || name == ADVISERS && !hook.is_safety_guard();
-    if env::var("TENTER_SKIP").is_ok_and(|names| names.split(',').map(str::trim).any(is_its)) {
+    if env::var("TENTER_SKIP").is_ok_and(|names| skips(&names, hook)) {
         return Reply::default();
     }
     let started = Instant::now();

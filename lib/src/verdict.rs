@@ -34,12 +34,21 @@ pub struct Verdict {
     pub rule: Option<String>,
     /// Another program's answer, which goes out as it is and in place of all the above.
     pub relayed: Option<Reply>,
+    /// In a replay: it depends on state that is gone, so the call may well have passed.
+    pub is_unsure: bool,
 }
 
 impl Verdict {
     /// No opinion and no output.
-    pub const PASS: Self =
-        Self { stop: None, note: None, notice: None, output: None, rule: None, relayed: None };
+    pub const PASS: Self = Self {
+        stop: None,
+        note: None,
+        notice: None,
+        output: None,
+        rule: None,
+        relayed: None,
+        is_unsure: false,
+    };
 
     pub fn stop(level: Level, reason: impl Into<String>) -> Self {
         Self { stop: Some(Stop { level, reason: reason.into() }), ..Self::PASS }
@@ -78,6 +87,11 @@ impl Verdict {
 
     pub fn by_rule(self, id: impl Into<String>) -> Self {
         Self { rule: Some(id.into()), ..self }
+    }
+
+    /// Marks a replayed stop that files or a repository, as they were then, might have lifted.
+    pub fn unsure(self) -> Self {
+        Self { is_unsure: true, ..self }
     }
 
     pub fn is_pass(&self) -> bool {

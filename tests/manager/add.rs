@@ -25,7 +25,8 @@ fn wiring_that_would_never_fire_is_refused() {
     let tenter = dist(&sandbox, &[]);
     for (args, words) in [
         (["PreToolUse", "--matcher", "Bash(git commit:*)"], "Use --on-command"),
-        (["PreToolUse", "--matcher", "Edit Write"], "Join the names"),
+        (["PreToolUse", "--matcher", "Edit Write"], "Write `Edit|Write`"),
+        (["PreToolUse", "--matcher", "bash"], "Write `Bash`"),
         (["Stop", "--on-command", "git commit"], "needs an event with a tool call"),
         (["Stop", "--export", "--yes"], "only at SessionStart"),
     ] {

@@ -1,5 +1,5 @@
 use serde_json::json;
-use tenter_testkit::{Sandbox, workspace};
+use tenter_testkit::Sandbox;
 
 #[test]
 fn each_setting_is_shown_with_its_layer() {
@@ -74,11 +74,4 @@ fn the_schema_has_every_setting() {
             assert!(described["description"].as_str().is_some_and(|text| !text.is_empty()));
         }
     }
-}
-
-#[test]
-fn the_generated_schema_is_not_stale() {
-    let stored = std::fs::read_to_string(workspace().join("tenter.schema.json")).unwrap();
-    let is_current = Sandbox::new().tenter(&["config", "--schema"]).stdout == stored;
-    assert!(is_current, "run `tenter config --schema > tenter.schema.json`");
 }

@@ -1,9 +1,9 @@
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::builder::NonEmptyStringValueParser as NonEmpty;
 use tenter::protocol::EventKind::{self, *};
-use tenter::text;
+use tenter::{text, wiring};
 
 use crate::catalog;
 use crate::setup::site::Site;
@@ -77,18 +77,14 @@ impl Args {
 
     /// Refuses the matchers that the client accepts and never fires.
     fn matcher(&self) -> Result<&str> {
-        let default = if self.on_command.is_some() { "Bash" } else { "" };
-        let matcher = self.matcher.as_deref().unwrap_or(default);
-        let is_name = |word: &str| !word.is_empty() && word.chars().all(char::is_alphanumeric);
-        ensure!(
-            !matcher.starts_with("Bash("),
-            "a matcher sees only the tool's name, so `{matcher}` never fires. Use --on-command."
-        );
-        ensure!(
-            !(matcher.contains(' ') && matcher.split(' ').all(is_name)),
-            "`{matcher}` matches nothing. Join the names with `|`."
-        );
-        Ok(matcher)
+        let Some(matcher) = self.matcher.as_deref() else {
+            return Ok(if self.on_command.is_some() { "Bash" } else { "" });
+        };
+        match wiring::matcher_mistake(self.event, matcher) {
+            Some(it) if matcher.starts_with("Bash(") => bail!("{} Use --on-command.", it.what),
+            Some(it) => bail!("{} {}", it.what, it.fix),
+            None => Ok(matcher),
+        }
     }
 
     fn runner_args(&self) -> Result<Vec<&str>> {

@@ -27,6 +27,7 @@ impl Args {
                 wiring::block(&every_hook, Folder::Shell("~/.claude/hooks"))?,
             ),
             ("./docs/hooks.md", reference::markdown()),
+            ("./tenter.schema.json", format!("{:#}\n", super::config::schema::generate())),
         ];
         for (path, text) in files {
             if let Some(change) =

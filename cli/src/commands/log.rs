@@ -2,7 +2,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
-use console::{measure_text_width, pad_str, truncate_str};
+use console::{measure_text_width, pad_str};
 use jiff::Timestamp;
 use tenter::decisions::Decision;
 use tenter::dirs::Dirs;
@@ -57,7 +57,7 @@ impl Args {
         decisions.reverse();
         // A name outside the registry is right if it is in the log: it is the user's own hook.
         if let Some(name) = hook.filter(|_| decisions.is_empty()) {
-            crate::hook_named(&name)?;
+            crate::catalog::program(&name)?;
         }
 
         if self.json {
@@ -85,7 +85,6 @@ impl Args {
 
 /// Two lines each, the newest last.
 fn list(decisions: &[Decision]) {
-    let room = ui::terminal_width().unwrap_or(usize::MAX);
     let widest = |cell: fn(&Decision) -> String| {
         decisions.iter().map(|it| measure_text_width(&cell(it))).max().unwrap_or(0)
     };
@@ -101,11 +100,7 @@ fn list(decisions: &[Decision]) {
             id.unwrap_or_default(),
         );
         let reason = format!("{:10}{}", "", decision.reason);
-        println!(
-            "{}\n{}",
-            truncate_str(&heading, room, "…"),
-            paint(ui::DIM, truncate_str(&reason, room, "…"))
-        );
+        println!("{}\n{}", ui::fit(&heading), paint(ui::DIM, ui::fit(&reason)));
     }
 }
 

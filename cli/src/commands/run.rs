@@ -8,7 +8,7 @@ use tenter::hook::Hook;
 #[derive(clap::Args)]
 #[command(disable_help_flag = true, arg_required_else_help = true)]
 pub struct Args {
-    #[arg(value_parser = crate::hook_named)]
+    #[arg(value_parser = crate::catalog::program)]
     hook: &'static Hook,
     /// Passed on to the hook
     #[arg(trailing_var_arg = true, allow_hyphen_values = true)]

@@ -16,7 +16,7 @@ const LONGEST: SignedDuration = SignedDuration::from_hours(30 * 24);
 /// With no arguments, lists the hooks that are snoozed.
 #[derive(clap::Args)]
 pub struct Args {
-    #[arg(value_parser = crate::hook_named, requires = "duration")]
+    #[arg(value_parser = crate::catalog::program, requires = "duration")]
     hook: Option<&'static Hook>,
     /// Such as 30m, 2h or 1d; or `off` to wake it now
     duration: Option<String>,

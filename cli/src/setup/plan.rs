@@ -323,6 +323,10 @@ impl<'a> Plan<'a> {
         state::write(&receipt_path, &receipt)?;
         self.changes.iter().try_for_each(Change::apply)?;
 
+        // A run that was killed may have left its draft beside a file that this one did not change.
+        let settings = change::behind_links(&self.site.scope.path(&self.site.dirs)?);
+        let ours = [settings, self.site.manager()].into_iter().chain(self.site.link());
+        ours.for_each(|path| drop(fs::remove_file(path.with_file_name(change::DRAFT))));
         for path in receipt.created.iter().rev().filter(|path| path.is_dir()) {
             let _ = fs::remove_file(path.join(change::DRAFT));
             // Only an empty folder goes.

@@ -18,7 +18,8 @@ fn subjects(event: EventKind) -> &'static str {
     }
 }
 
-pub(super) fn mistake(event: EventKind, matcher: &str) -> Option<Mistake> {
+/// What is wrong with a matcher on this event.
+pub fn mistake(event: EventKind, matcher: &str) -> Option<Mistake> {
     let known = subjects(event);
     let never = |why: &str, fix: String| {
         Some(Mistake::fault(format!("The matcher `{matcher}` {why}."), fix))

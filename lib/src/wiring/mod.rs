@@ -6,6 +6,7 @@ mod folklore;
 mod handler;
 mod launch;
 mod matcher;
+mod scope;
 #[cfg(test)]
 mod tests;
 
@@ -16,6 +17,8 @@ use std::path::{Path, PathBuf};
 use jsonc_parser::ast::{Object, ObjectProp, Value as Node};
 use jsonc_parser::common::Ranged;
 pub use launch::{Launch, script_text, shebang};
+pub use matcher::mistake as matcher_mistake;
+pub use scope::Scope;
 use serde_json::Value;
 
 use crate::dirs::Dirs;
@@ -66,12 +69,7 @@ pub struct Wiring {
 impl Wiring {
     /// The user's, the project's and the local settings, as far as they exist. Later ones win.
     pub fn of_settings(dirs: &Dirs) -> Vec<Self> {
-        let mut seen = HashSet::new();
-        settings_paths(dirs)
-            .filter(|path| path.is_symlink() || path.exists())
-            .filter(|path| seen.insert(crate::dirs::resolve(path)))
-            .map(|path| Self::read(&path, None, dirs))
-            .collect()
+        Scope::present(dirs).map(|(_, path)| Self::read(&path, None, dirs)).collect()
     }
 
     /// The handlers that name a file, in the settings and in a plugin that the project holds it in.
@@ -80,8 +78,9 @@ impl Wiring {
         let roots = file.ancestors().skip(1).take_while(|dir| dir.starts_with(dirs.project()));
         let plugins = roots.map(|root| (root.join("hooks/hooks.json"), Some(root)));
         let is_file = |named: PathBuf| crate::dirs::resolve(&named) == crate::dirs::resolve(file);
-        settings_paths(dirs)
-            .map(|path| (path, None))
+        Scope::ALL
+            .into_iter()
+            .filter_map(|scope| Some((scope.path(dirs).ok()?, None)))
             .chain(plugins)
             // This is asked after every edit, so a file is parsed only if it may hold the answer.
             .filter(|(path, _)| script_text(path).is_some_and(|text| text.contains(&*name)))
@@ -125,12 +124,6 @@ impl Wiring {
         mistakes.sort_by_key(|(line, _)| *line);
         mistakes
     }
-}
-
-fn settings_paths(dirs: &Dirs) -> impl Iterator<Item = PathBuf> {
-    let user = dirs.config().ok().map(|dir| dirs.cwd.join(dir).join("settings.json"));
-    let in_project = [".claude/settings.json", ".claude/settings.local.json"];
-    user.into_iter().chain(in_project.map(|path| dirs.project().join(path)))
 }
 
 struct Reader<'a> {

@@ -1,4 +1,4 @@
-mod schema;
+pub mod schema;
 
 use std::collections::HashSet;
 use std::process::ExitCode;

@@ -9,7 +9,7 @@ use tenter::dirs::Dirs;
 use tenter::hook::Hook;
 use tenter::protocol::Event;
 use tenter::wiring::Mistake;
-use tenter::{release, state};
+use tenter::{release, runner, state};
 
 use super::Report;
 use super::wiring::{self, Files, Wired};
@@ -126,7 +126,7 @@ fn idleness(hook: &Hook, files: &Files, ctx: &Context) -> Option<Mistake> {
     let skipped = in_settings.or_else(|| env::var("TENTER_SKIP").ok()).unwrap_or_default();
     let see_config =
         format!("If that is not meant, `tenter config {name}` shows which file says so.");
-    Some(if skipped.split(',').any(|skipped| skipped.trim() == name) {
+    Some(if runner::skips(&skipped, hook) {
         Mistake::doubt(
             "TENTER_SKIP turns it off.",
             "Remove it from that variable, in your shell or under `env` in the settings.",

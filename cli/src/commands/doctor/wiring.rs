@@ -11,7 +11,7 @@ use tenter::text;
 use tenter::wiring::{Entry, Launch, Mistake, Wiring};
 
 use super::Report;
-use crate::wired;
+use crate::{catalog, wired};
 
 pub struct Files {
     /// Later ones win.
@@ -207,15 +207,9 @@ fn check_repeats(handlers: &[Wired], report: &mut Report) {
 fn check_coverage(hook: &'static Hook, handlers: &[Wired], report: &mut Report) {
     let name = hook.name;
     let rewire = format!("Run `tenter install {name}`.");
-    let triggers = || hook.on.iter().filter(|trigger| !trigger.is_in_skill);
+    let triggers = || catalog::triggers(hook);
     let is_served = |trigger: &&Trigger| of(hook, handlers).any(|it| it.serves(trigger));
-    let missing: Vec<_> = triggers()
-        .filter(|it| !is_served(it))
-        .map(|it| match it.matcher {
-            "" => it.event.name().into(),
-            matcher => format!("{} ({matcher})", it.event.name()),
-        })
-        .collect();
+    let missing: Vec<_> = triggers().filter(|it| !is_served(it)).map(Trigger::to_string).collect();
     if !missing.is_empty() {
         let is_fault = hook.is_safety_guard() && triggers().take(1).any(|it| !is_served(&it))
             || missing.len() == triggers().count();
