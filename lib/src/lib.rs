@@ -12,6 +12,7 @@ pub mod context;
 mod conversation;
 pub mod decisions;
 pub mod dirs;
+pub mod files;
 pub mod gate;
 pub mod git;
 pub mod help;
@@ -35,6 +36,7 @@ pub mod usage;
 pub mod verdict;
 pub mod wiring;
 pub mod worker;
+pub mod writes;
 
 /// What nearly every hook needs.
 pub mod prelude {

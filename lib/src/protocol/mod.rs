@@ -1,5 +1,6 @@
 //! Claude Code's side of the conversation. Only this module knows the client's field names.
 
+mod edit;
 mod event;
 mod kind;
 mod recipe;
@@ -9,6 +10,7 @@ mod sample;
 pub mod status;
 mod turn;
 
+pub use edit::{Edit, Replacement};
 pub use event::{Event, MAX_PAYLOAD};
 pub use kind::EventKind;
 pub use recipe::is_recipe_variable;
