@@ -1,6 +1,7 @@
 //! The hooks, and the registry from which their wiring and documentation are made.
 
 pub mod guards;
+pub mod nudges;
 
 use tenter::hook::Hook;
 
@@ -10,7 +11,11 @@ pub struct Family {
     pub hooks: &'static [&'static Hook],
 }
 
-pub static FAMILIES: &[&Family] = &[&guards::FAMILY];
+#[rustfmt::skip]
+pub static FAMILIES: &[&Family] = &[
+    &guards::FAMILY,
+    &nudges::FAMILY,
+];
 
 pub fn all() -> impl Iterator<Item = &'static Hook> {
     FAMILIES.iter().flat_map(|family| family.hooks).copied()

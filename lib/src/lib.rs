@@ -34,6 +34,7 @@ pub mod text;
 pub mod transcript;
 pub mod usage;
 pub mod verdict;
+pub mod visual;
 pub mod wiring;
 pub mod worker;
 pub mod writes;

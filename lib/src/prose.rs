@@ -1,8 +1,10 @@
 //! What a person or the model wrote, without the code: its words, sentences and phrases.
 
-use std::ops::Range;
+mod phrase;
+mod request;
 
 use once_cell::unsync::OnceCell;
+use phrase::Words;
 use pulldown_cmark::{Event, Parser, Tag};
 
 use crate::{protocol, text};
@@ -15,12 +17,14 @@ const MAX_PROSE: usize = 64 << 10;
 pub struct Prompt {
     text: String,
     prose: OnceCell<Prose>,
+    request: OnceCell<Prose>,
 }
 
 impl Prompt {
     /// `None` for a notification, hook feedback, an expanded skill or a bare slash command.
     pub fn typed(text: &str) -> Option<Self> {
-        protocol::typed(text).map(|_| Self { text: text.trim().into(), prose: OnceCell::new() })
+        let (prose, request) = Default::default();
+        protocol::typed(text).map(|_| Self { text: text.trim().into(), prose, request })
     }
 
     /// All of it, not yet cleaned.
@@ -30,11 +34,19 @@ impl Prompt {
 
     /// The person's own words: no code, URLs, quotations or pasted blocks.
     pub fn prose(&self) -> &Prose {
-        self.prose.get_or_init(|| {
-            let text = without_pastes(protocol::typed(&self.text).unwrap_or_default(), "\n\n");
-            let text = text[..text.floor_char_boundary(MAX_PROSE)].trim();
-            Prose::new(&without(text, is_code_or_quote))
-        })
+        self.prose.get_or_init(|| Prose::new(&self.unmarked()))
+    }
+
+    /// What the prose asks for. It also leaves out quoted strings, lines of a log or a program that
+    /// nothing marks as such, and the middle of a long text.
+    pub fn request(&self) -> &Prose {
+        self.request.get_or_init(|| Prose::new(&request::within(&self.unmarked())))
+    }
+
+    /// The text without what is marked as code, a quotation or a paste.
+    pub fn unmarked(&self) -> String {
+        let text = without_pastes(protocol::typed(&self.text).unwrap_or_default(), "\n\n");
+        without(text[..text.floor_char_boundary(MAX_PROSE)].trim(), is_code_or_quote)
     }
 
     /// One clean line to store or quote, in which a long paste does not crowd out the request.
@@ -45,12 +57,20 @@ impl Prompt {
 
 /// Text that can be searched for phrases.
 ///
-/// A phrase matches whole words, in any case, with any apostrophe or none. In a phrase, `a|b` is
-/// either word and `*` is up to three words or none: `"pick|picking * up where"`.
+/// A phrase matches whole words, in any case, with any apostrophe or none. Its parts may be:
+///
+/// | Part | Matches |
+/// |---|---|
+/// | `a\|b` | Either word |
+/// | `[a\|b]` | Either word, or none |
+/// | `fail*`, `*error` | A word with that start or end |
+/// | `*` | Up to three words, or none |
+/// | `^` | The start of a clause, also after words such as "ok, can you please" |
+/// | `$` | The end of a clause |
 #[derive(Debug, Clone)]
 pub struct Prose {
     text: String,
-    words: Vec<String>,
+    words: Words,
 }
 
 impl Prose {
@@ -69,7 +89,7 @@ impl Prose {
                 false => token,
             })
             .collect();
-        Self { words: words(&text), text: text.trim().into() }
+        Self { words: Words::of(&text), text: text.trim().into() }
     }
 
     pub fn text(&self) -> &str {
@@ -79,79 +99,50 @@ impl Prose {
     /// In lower case, without apostrophes. A path or a file name is one word, and so is each
     /// character of a script that has no spaces.
     pub fn words(&self) -> &[String] {
-        &self.words
+        &self.words.list
     }
 
     /// Whether one of the phrases occurs anywhere.
     pub fn has(&self, phrases: &[impl AsRef<str>]) -> bool {
-        self.matches(phrases, 0..self.words.len(), false)
+        phrases.iter().any(|phrase| self.words.any_match(phrase.as_ref(), |_| true))
     }
 
     pub fn opens_with(&self, phrases: &[impl AsRef<str>]) -> bool {
-        self.matches(phrases, 0..1, false)
+        phrases.iter().any(|phrase| self.words.any_match(phrase.as_ref(), |at| at.start == 0))
     }
 
     /// Whether one of the phrases is all that it says.
     pub fn is(&self, phrases: &[impl AsRef<str>]) -> bool {
-        self.matches(phrases, 0..1, true)
+        let all = 0..self.words().len();
+        phrases.iter().any(|phrase| self.words.any_match(phrase.as_ref(), |at| at == all))
     }
 
-    fn matches(&self, phrases: &[impl AsRef<str>], starts: Range<usize>, is_whole: bool) -> bool {
-        phrases.iter().map(|phrase| pattern(phrase.as_ref())).any(|pattern| {
-            let fits_at = |start| fits(&pattern, &self.words[start..], is_whole);
-            !pattern.is_empty() && starts.clone().any(fits_at)
-        })
+    /// The same with the words of these phrases left blank, so that nothing matches them.
+    pub fn except(&self, phrases: &[impl AsRef<str>]) -> Self {
+        let mut rest = self.clone();
+        for phrase in phrases {
+            self.words.any_match(phrase.as_ref(), |at| {
+                rest.words.list[at].iter_mut().for_each(String::clear);
+                false
+            });
+        }
+        rest
+    }
+
+    /// Whether it has no words but blank ones.
+    pub fn is_blank(&self) -> bool {
+        self.words().iter().all(String::is_empty)
+    }
+
+    /// The same without those of its first words that are among `fillers`, written `a|b`.
+    pub fn after(&self, fillers: &str) -> Self {
+        Self { text: self.text.clone(), words: self.words.after(fillers) }
     }
 
     /// Each with its closing punctuation. A line break ends one too.
     pub fn sentences(&self) -> impl Iterator<Item = Self> {
-        sentences(&self.text).map(|text| Self { text: text.into(), words: words(text) })
+        sentences(&self.text).map(|text| Self { text: text.into(), words: Words::of(text) })
     }
-}
-
-/// For each word of a phrase, the words that may stand there. None at all is a gap.
-fn pattern(phrase: &str) -> Vec<Vec<String>> {
-    let slots = |piece: &str| match piece {
-        "*" => vec![Vec::new()],
-        _ if piece.contains('|') => vec![piece.split('|').flat_map(words).collect()],
-        _ => words(piece).into_iter().map(|word| vec![word]).collect(),
-    };
-    phrase.split_whitespace().flat_map(slots).collect()
-}
-
-fn fits(pattern: &[Vec<String>], words: &[String], is_whole: bool) -> bool {
-    match pattern {
-        [] => !is_whole || words.is_empty(),
-        [gap, rest @ ..] if gap.is_empty() => {
-            (0..=words.len().min(3)).any(|skipped| fits(rest, &words[skipped..], is_whole))
-        }
-        [choices, rest @ ..] => {
-            words.first().is_some_and(|word| choices.contains(word))
-                && fits(rest, &words[1..], is_whole)
-        }
-    }
-}
-
-fn words(text: &str) -> Vec<String> {
-    let is_unspaced = |c| matches!(c, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}');
-    let mut words = Vec::new();
-    for token in text.split_whitespace() {
-        let token = token.trim_matches(|c: char| !c.is_alphanumeric());
-        let is_path = token.matches('/').count() > 1 || token.replace("..", "").contains('.');
-        let mut word = String::new();
-        for c in token.chars().filter(|c| !matches!(c, '\'' | '’' | '‘' | 'ʼ' | '´')) {
-            if is_unspaced(c) {
-                words.extend([std::mem::take(&mut word), c.into()]);
-            } else if c.is_alphanumeric() || c == '_' || is_path {
-                word.extend(c.to_lowercase());
-            } else {
-                words.push(std::mem::take(&mut word));
-            }
-        }
-        words.push(word);
-    }
-    words.retain(|word| !word.is_empty());
-    words
 }
 
 /// Splits plain text after each line and each sentence's closing punctuation.
@@ -270,6 +261,31 @@ mod tests {
         assert!(prose("please fact-check this").has(&["fact check"]));
         assert!(!prose("a resource in src/source.rs, source_map").has(&["source", ""]));
         assert_eq!(prose("修复登录").words().len(), 4);
+    }
+
+    #[test]
+    fn a_phrase_can_have_stems_optional_words_and_the_ends_of_a_clause() {
+        let has = |text, phrase| prose(text).has(&[phrase]);
+        assert!(has("a TypeError, it Failed", "*error it fail*") && !has("unfailing", "fail*"));
+        assert!(has("look it up", "look [it|this] up") && has("look up", "look [it] up"));
+        assert!(has("[WIP] go", "[WIP]") && !has("go", "[WIP]") && !has("go", "* ^"));
+        assert!(has("Done. Could you please cite it", "^ cite") && !has("we all cite", "^ cite"));
+        for (text, ends) in [("no,use b", true), ("no - b", true), ("no\nb", true), ("no b", false)]
+        {
+            assert_eq!(has(text, "no $"), ends, "{text}");
+        }
+        let rest = prose("a database table").except(&["database table"]);
+        assert!(!rest.has(&["table"]) && rest.except(&["a"]).is_blank());
+        assert!(prose("Hmm, ok, wrong").after("ok|hmm").is(&["^ wrong $"]));
+    }
+
+    proptest::proptest! {
+        #[test]
+        fn any_phrase_can_be_tried_on_any_text(text in "\\PC{0,60}", phrase in "[]a-c*|^$\\[ 'é修]{0,12}") {
+            let prose = Prompt::typed(&format!("a {text}")).unwrap().request().clone();
+            assert!(prose.has(&[&phrase]) || !prose.opens_with(&[&phrase]));
+            assert!(prose.opens_with(&[&phrase]) || !prose.is(&[&phrase]));
+        }
     }
 
     #[test]

@@ -1,0 +1,13 @@
+//! Prompt nudges and reply shape.
+
+pub mod keyword;
+pub mod ui_state_nudge;
+
+#[rustfmt::skip]
+pub static FAMILY: crate::Family = crate::Family {
+    name: "nudges",
+    summary: "Steer a reply with a few words, when a prompt calls for them.",
+    hooks: &[
+        &ui_state_nudge::HOOK,
+    ],
+};
