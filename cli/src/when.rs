@@ -21,12 +21,7 @@ pub fn ago(text: &str) -> Result<Timestamp> {
 
 /// "4m ago".
 pub fn age(time: Timestamp) -> String {
-    match Timestamp::now().duration_since(time).as_secs().max(0) {
-        seconds @ ..60 => format!("{seconds}s ago"),
-        seconds @ ..3600 => format!("{}m ago", seconds / 60),
-        seconds @ ..172_800 => format!("{}h ago", seconds / 3600),
-        seconds => format!("{}d ago", seconds / 86_400),
-    }
+    format!("{} ago", tenter::text::since(time))
 }
 
 /// "2026-03-01 14:05 CET".

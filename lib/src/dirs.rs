@@ -56,6 +56,13 @@ impl Dirs {
         })
     }
 
+    /// A path from the user's settings. It may start with `~`; a relative one starts at home too.
+    pub fn of_user(&self, path: &str) -> PathBuf {
+        let path = Path::new(path);
+        let home = self.home.as_deref().unwrap_or("/".as_ref());
+        normalize(&home.join(path.strip_prefix("~").unwrap_or(path)))
+    }
+
     fn in_home(&self, path: &str) -> Result<PathBuf> {
         Ok(self.home.as_ref().context("HOME is not set")?.join(path))
     }

@@ -15,6 +15,7 @@ pub mod dirs;
 pub mod files;
 pub mod gate;
 pub mod git;
+pub mod handoff;
 pub mod help;
 pub mod hook;
 pub mod indirect;

@@ -3,6 +3,7 @@
 //! A command reaches a hook at once, where the model's own text reaches the transcript late.
 
 use crate::context::Context;
+use crate::shell::Call;
 use crate::text;
 
 const MAX_TEXT: usize = 500;
@@ -63,16 +64,20 @@ impl Context {
             return Vec::new();
         }
         let line = self.line();
-        let is_shown = |call: &&crate::shell::Call| {
+        let is_shown = |call: &&Call| {
             !call.is_captured && line.parents(call).all(|it| it.program() == "command")
         };
-        let marker = |printed: String| {
+        let marker = |call: &Call| {
+            let printed = call.echoed()?;
             let found = |label: Label| Some((label, label.opening(&printed)?));
             let (label, text) = Label::ALL.into_iter().find_map(found)?;
             let text = text::excerpt(&line.show(text), MAX_TEXT);
             (label == Label::DetourDone || !text.is_empty()).then_some(Marker { label, text })
         };
-        line.calls.iter().filter(is_shown).filter_map(|call| marker(call.echoed()?)).collect()
+        let mut calls: Vec<_> = line.calls.iter().filter(is_shown).collect();
+        // After a `cd` that may fail, the reader has each call once for every directory.
+        calls.dedup_by(|later, first| later.args == first.args && later.dir != first.dir);
+        calls.into_iter().filter_map(marker).collect()
     }
 }
 

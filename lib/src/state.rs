@@ -99,11 +99,15 @@ pub fn try_lock(path: &Path) -> Result<Option<File>> {
     take().with_context(|| format!("cannot lock {}", path.display()))
 }
 
+/// How long a file has lain unchanged.
+pub fn idle_time(path: &Path) -> Option<Duration> {
+    Some(path.symlink_metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default())
+}
+
 /// Removes what has lain unchanged in a folder for longer than `age`.
 pub fn remove_older(dir: &Path, age: Duration) {
     for entry in fs::read_dir(dir).into_iter().flatten().flatten() {
-        let changed = entry.metadata().and_then(|meta| meta.modified());
-        if changed.is_ok_and(|time| time.elapsed().is_ok_and(|elapsed| elapsed > age)) {
+        if idle_time(&entry.path()).is_some_and(|idle| idle > age) {
             // Whatever cannot be removed now is tried again next time.
             let _ = fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()));
         }

@@ -7,6 +7,7 @@ mod push;
 mod status;
 #[cfg(test)]
 mod tests;
+mod unpushed;
 
 use std::ffi::OsStr;
 use std::fs;
@@ -20,6 +21,7 @@ pub use git2::{self, Oid};
 use once_cell::unsync::OnceCell;
 pub use push::{Push, PushedRef};
 pub use status::{Entry, Listing};
+pub use unpushed::Upstream;
 
 use crate::{dirs, process};
 
@@ -70,9 +72,19 @@ impl Repo {
 
     /// During a merge, rebase, cherry-pick or revert.
     pub fn is_mid_operation(&self) -> bool {
-        let marks =
-            ["MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD"];
-        marks.iter().any(|mark| self.git_dir.join(mark).exists())
+        self.operation().is_some()
+    }
+
+    /// Which of those it is.
+    pub fn operation(&self) -> Option<&'static str> {
+        const MARKS: [(&str, &str); 5] = [
+            ("rebase-merge", "rebase"),
+            ("rebase-apply", "rebase"),
+            ("MERGE_HEAD", "merge"),
+            ("CHERRY_PICK_HEAD", "cherry-pick"),
+            ("REVERT_HEAD", "revert"),
+        ];
+        MARKS.into_iter().find(|(mark, _)| self.git_dir.join(mark).exists()).map(|(_, name)| name)
     }
 
     /// A path from the top of the work tree. A link at its end is not followed.

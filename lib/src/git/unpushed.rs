@@ -1,0 +1,84 @@
+//! Which commits exist only on this machine, by what the remotes were last seen to hold.
+
+use jiff::Timestamp;
+
+use super::Repo;
+use crate::dirs::Dirs;
+
+/// How a branch stands to the one it follows.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Upstream {
+    /// Such as `origin/main`.
+    pub name: String,
+    pub ahead: usize,
+    pub behind: usize,
+}
+
+impl Repo {
+    /// How many of a local branch's commits no remote ref holds, of those made after `since`.
+    /// `None` where there is nowhere to push: no remote, or an upstream that has been deleted.
+    pub fn unpushed(&self, branch: &str, since: Option<Timestamp>) -> Option<usize> {
+        let tip = self.commit(&format!("refs/heads/{branch}"))?;
+        self.remote_urls().first()?;
+        if self.config(&format!("branch.{branch}.remote")).is_some_and(|remote| remote != ".") {
+            // A branch that follows a pull request or a bare URL has no ref to lose.
+            match self.upstream_ref(branch).map(|name| self.commit(&name)) {
+                Some(None) => return None,
+                Some(Some(upstream)) if upstream == tip => return Some(0),
+                _ => {}
+            }
+        }
+        let since = format!("--max-age={}", since.map_or(0, Timestamp::as_second));
+        self.git(["rev-list", "--count", &since, &tip, "--not", "--remotes"]).ok()?.parse().ok()
+    }
+
+    pub fn upstream(&self, branch: &str) -> Option<Upstream> {
+        let upstream = self.upstream_ref(branch)?;
+        let range = format!("refs/heads/{branch}...{upstream}");
+        let counts = self.git(["rev-list", "--left-right", "--count", &range, "--"]).ok()?;
+        let (ahead, behind) = counts.split_once('\t')?;
+        let name = upstream.splitn(3, '/').last()?.into();
+        Some(Upstream { name, ahead: ahead.parse().ok()?, behind: behind.parse().ok()? })
+    }
+
+    /// The full name of the ref that a branch follows, which need not exist.
+    fn upstream_ref(&self, branch: &str) -> Option<String> {
+        let branch = format!("refs/heads/{branch}");
+        let name = match self.objects() {
+            Ok(objects) => {
+                String::from_utf8_lossy(&objects.branch_upstream_name(&branch).ok()?).into()
+            }
+            Err(_) => self.git(["for-each-ref", "--format=%(upstream)", &branch]).ok()?,
+        };
+        Some(name).filter(|name| !name.is_empty())
+    }
+
+    /// They may hold credentials.
+    pub fn remote_urls(&self) -> Vec<String> {
+        let mut urls = Vec::new();
+        let note = |entry: &git2::ConfigEntry| {
+            let key = entry.name_bytes();
+            if key.starts_with(b"remote.") && key.ends_with(b".url") && entry.has_value() {
+                urls.push(String::from_utf8_lossy(entry.value_bytes()).into());
+            }
+        };
+        let _ = self.configuration().and_then(|config| config.entries(None)?.for_each(note));
+        urls
+    }
+
+    /// Whether a user's list of folder names and path globs has this repository. Its linked
+    /// worktrees count as it.
+    pub fn is_listed(&self, list: &[String], dirs: &Dirs) -> bool {
+        let main = self.common_dir.parent().filter(|_| self.common_dir.ends_with(".git"));
+        let is_it = |entry: &str, root: &std::path::Path| {
+            let glob = if entry.starts_with(['~', '/']) {
+                crate::dirs::resolve(&dirs.of_user(entry)).to_string_lossy().into()
+            } else {
+                format!("**/{}", entry.trim_end_matches('/'))
+            };
+            fast_glob::glob_match(glob, root.as_os_str().as_encoded_bytes())
+        };
+        list.iter()
+            .any(|entry| std::iter::once(&*self.root).chain(main).any(|root| is_it(entry, root)))
+    }
+}

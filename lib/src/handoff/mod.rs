@@ -1,0 +1,142 @@
+//! Handoffs: Markdown files that let a fresh session carry on without the old transcript.
+
+mod identity;
+pub mod ticket;
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context as _, Result};
+pub use identity::{Identity, Kind, Ownership};
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
+
+use crate::context::Context;
+use crate::{settings, state, text};
+
+const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+/// Enough for any block, and all that a listing reads of each file.
+const HEAD: u64 = 16 << 10;
+/// No handoff is read further than this.
+pub const MAX_SIZE: u64 = 4 << 20;
+
+settings! {
+    pub struct Settings in "handoff" {
+        /// The folder of handoff files. Empty means `handoffs/` in the state folder.
+        #[project(Never)]
+        dir: String = String::new(),
+    }
+}
+
+/// A file in the handoff folder that has an identity block.
+#[derive(Debug, Clone)]
+pub struct Handoff {
+    pub file: PathBuf,
+    pub identity: Identity,
+}
+
+impl Handoff {
+    pub fn open(file: &Path) -> Option<Self> {
+        let changed = file.metadata().ok().filter(|meta| meta.is_file())?.modified().ok()?;
+        let identity = Identity::parse(&read(file, HEAD).ok()?, changed.try_into().ok()?)?;
+        Some(Self { file: file.into(), identity })
+    }
+
+    /// What follows the block, cleaned.
+    pub fn body(&self) -> Result<String> {
+        Ok(text::clean(identity::body(&read(&self.file, MAX_SIZE)?).trim()))
+    }
+
+    pub fn age(&self) -> SignedDuration {
+        Timestamp::now().duration_since(self.identity.written)
+    }
+}
+
+fn read(file: &Path, limit: u64) -> Result<String> {
+    let mut bytes = Vec::new();
+    let read = File::open(file).and_then(|file| file.take(limit).read_to_end(&mut bytes));
+    read.with_context(|| format!("cannot read {}", file.display()))?;
+    Ok(String::from_utf8_lossy(&bytes).into())
+}
+
+/// The handoff folder. A hook that opens it lists `handoff::Settings::TABLE` in its settings.
+pub struct Store {
+    pub dir: PathBuf,
+}
+
+impl Store {
+    pub fn open(ctx: &Context) -> Result<Self> {
+        let Settings { dir } = ctx.settings();
+        let dir = if dir.is_empty() {
+            ctx.dirs.state()?.join("handoffs")
+        } else {
+            ctx.dirs.of_user(&dir)
+        };
+        Ok(Self { dir })
+    }
+
+    /// A session's `live` or `compact` file.
+    pub fn file_of(&self, kind: Kind, session: &str) -> PathBuf {
+        self.dir.join(format!("{}-{}.md", kind.name(), text::file_name(session)))
+    }
+
+    /// Where to write a reboot handoff: a name that is free, in a folder that now exists.
+    /// The slug is by default the session's name, else the project's.
+    pub fn reboot_path(&self, ctx: &Context, slug: Option<&str>) -> Result<PathBuf> {
+        let project = || Some(ctx.dirs.project().file_name()?.to_string_lossy().into());
+        let slug = slug.map(String::from).or_else(|| ctx.session().name()).or_else(project);
+        let slug = slug.unwrap_or_default().to_lowercase();
+        let words: Vec<_> =
+            slug.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
+        let slug = if words.is_empty() { "handoff".into() } else { words.join("-") };
+        let today = Timestamp::now().to_zoned_datetime(TimeZone::system()).date();
+        let stem = format!("reboot-{today}-{}", &slug[..slug.floor_char_boundary(60)]);
+        state::in_private_dir(&self.dir, || self.dir.metadata())
+            .with_context(|| format!("cannot make {}", self.dir.display()))?;
+        let names =
+            std::iter::once(format!("{stem}.md")).chain((2..).map(|n| format!("{stem}-{n}.md")));
+        names.map(|name| self.dir.join(name)).find(|path| !path.exists()).context("no name is free")
+    }
+
+    /// Replaces a file in one step. A new file clears out the expired ones.
+    pub fn write(&self, file: &Path, identity: &Identity, body: &str) -> Result<()> {
+        if !file.exists() {
+            self.remove_expired();
+        }
+        state::write_bytes(file, format!("{}\n{}\n", identity.stamp(""), body.trim()).as_bytes())
+    }
+
+    /// Its Markdown files, with a block or without.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> + use<> {
+        let entries = fs::read_dir(&self.dir).into_iter().flatten().flatten();
+        entries.map(|entry| entry.path()).filter(|file| is_markdown(file))
+    }
+
+    /// The handoffs, newest first.
+    pub fn list(&self) -> Vec<Handoff> {
+        let mut all: Vec<_> = self.files().filter_map(|file| Handoff::open(&file)).collect();
+        // The block counts whole seconds.
+        all.sort_by_cached_key(|it| {
+            let changed = it.file.metadata().and_then(|meta| meta.modified()).ok();
+            std::cmp::Reverse((it.identity.written, changed, it.file.clone()))
+        });
+        all
+    }
+
+    /// The folder may be one of the user's own, so only files with a block are removed.
+    pub fn remove_expired(&self) {
+        let is_old = |file: &PathBuf| state::idle_time(file).is_some_and(|idle| idle > KEPT_FOR);
+        for handoff in self.files().filter(is_old).filter_map(|file| Handoff::open(&file)) {
+            // Whatever cannot be removed now is tried again next time.
+            let _ = fs::remove_file(handoff.file);
+        }
+    }
+}
+
+pub fn is_markdown(file: &Path) -> bool {
+    let is =
+        |extension: &str| file.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension));
+    is("md") || is("markdown")
+}
