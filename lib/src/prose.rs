@@ -268,7 +268,7 @@ mod tests {
         let has = |text, phrase| prose(text).has(&[phrase]);
         assert!(has("a TypeError, it Failed", "*error it fail*") && !has("unfailing", "fail*"));
         assert!(has("look it up", "look [it|this] up") && has("look up", "look [it] up"));
-        assert!(has("[WIP] go", "[WIP]") && !has("go", "[WIP]") && !has("go", "* ^"));
+        assert!(has("[WIP] go", "[WIP]") && !has("go", "[WIP]") && !has("go", "^"));
         assert!(has("Done. Could you please cite it", "^ cite") && !has("we all cite", "^ cite"));
         for (text, ends) in [("no,use b", true), ("no - b", true), ("no\nb", true), ("no b", false)]
         {
