@@ -186,6 +186,7 @@ impl fmt::Display for Trigger {
 pub struct Tools;
 
 impl Tools {
+    pub const AGENTS: &str = "Agent|Task";
     pub const SHELL: &str = "Bash|Monitor";
     pub const EDITORS: &str = "Edit|Write|MultiEdit|NotebookEdit";
     pub const WRITERS: &str = "Edit|Write|MultiEdit|NotebookEdit|Bash|Monitor";

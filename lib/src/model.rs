@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Output};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, ensure};
@@ -10,6 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::context::Context;
+use crate::process::Finished;
 use crate::{process, protocol, runner, settings, text};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -90,6 +91,8 @@ pub struct Model {
     /// Never empty.
     argv: Vec<String>,
     env: BTreeMap<String, String>,
+    /// The access of the Codex preset, which minds whether it is in a repository.
+    codex: Option<Access>,
 }
 
 impl Model {
@@ -99,7 +102,8 @@ impl Model {
             [] => preset.argv(access, model),
             _ => command.iter().map(|word| word.replace("{model}", model)).collect(),
         };
-        Self { argv, env: BTreeMap::new() }
+        let codex = (command.is_empty() && preset == Preset::Codex).then_some(access);
+        Self { argv, env: BTreeMap::new(), codex }
     }
 
     /// A hook that calls this lists `Reviewer::TABLE` in its settings.
@@ -125,18 +129,46 @@ impl Model {
         which::which_in(self.program(), path, ".").is_ok()
     }
 
+    /// Codex will not edit where git could not undo it.
+    pub fn can_run_in(&self, dir: &Path) -> bool {
+        self.is_installed() && (self.codex != Some(Access::Write) || is_in_git(dir))
+    }
+
     /// Redacts the request and returns the answer. A failure, or no answer, says why in one line.
-    ///
-    /// Only the safety guards run in the other program's session, so no hook sets itself off.
     pub fn ask(&self, dir: &Path, request: &str, timeout: Duration) -> Result<String> {
+        let deadline = Instant::now().checked_add(timeout).context("the timeout is too long")?;
+        let request = text::clean(request);
+        self.answer(process::run_apart_by(deadline, self.command(dir), request.as_bytes())?)
+    }
+
+    /// The same with no deadline, and in this process's group, so that Ctrl-C ends both.
+    pub fn ask_in_foreground(&self, dir: &Path, request: &str) -> Result<String> {
+        let request = process::file_holding(text::clean(request).as_bytes())?;
+        let ended = self.command(dir).stdin(request).output();
+        let Output { status, stdout, stderr } =
+            ended.with_context(|| format!("`{}` could not be started", self.program()))?;
+        let [output, errors] = [stdout, stderr].map(|it| String::from_utf8_lossy(&it).into_owned());
+        self.answer(Finished { status, output, errors })
+    }
+
+    /// Only the safety guards run in the other program's session, so no hook sets itself off.
+    fn command(&self, dir: &Path) -> Command {
+        let mut args: Vec<_> = self.argv[1..].iter().map(String::as_str).collect();
+        if self.codex.is_some_and(|access| access != Access::Write) && !is_in_git(dir) {
+            args.insert(1, "--skip-git-repo-check");
+        }
         let mut command = Command::new(self.program());
-        command.args(&self.argv[1..]).current_dir(dir);
+        command.args(args).current_dir(dir);
         for name in protocol::SESSION_VARIABLES {
             command.env_remove(name);
         }
-        command.envs(&self.env).env("TENTER_SKIP", runner::ADVISERS).env("NO_COLOR", "1");
-        let deadline = Instant::now().checked_add(timeout).context("the timeout is too long")?;
-        let finished = process::run_apart_by(deadline, command, text::clean(request).as_bytes())?;
+        let skipped = std::env::var("TENTER_SKIP").map(|names| format!(",{names}"));
+        let skipped = format!("{}{}", runner::ADVISERS, skipped.unwrap_or_default());
+        command.envs(&self.env).env("TENTER_SKIP", skipped).env("NO_COLOR", "1");
+        command
+    }
+
+    fn answer(&self, finished: Finished) -> Result<String> {
         let said =
             if finished.errors.trim().is_empty() { &finished.output } else { &finished.errors };
         ensure!(
@@ -149,6 +181,10 @@ impl Model {
         ensure!(!finished.output.trim().is_empty(), "`{}` gave no answer", self.program());
         Ok(text::clean(finished.output.trim()))
     }
+}
+
+fn is_in_git(dir: &Path) -> bool {
+    dir.ancestors().any(|dir| dir.join(".git").exists())
 }
 
 #[cfg(test)]

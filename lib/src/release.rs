@@ -82,12 +82,17 @@ fn file(dirs: &Dirs, folder: &str, name: &str) -> Result<PathBuf> {
 
 /// How a person starts the manager: by name if it is on `PATH`, else by its full path.
 pub fn manager_command() -> String {
+    manager().unwrap_or_else(|| "tenter".into())
+}
+
+/// The same, or `None` where it is not to be found.
+pub fn manager() -> Option<String> {
     let beside_us = || {
         std::env::current_exe()
             .ok()
             .map(|exe| exe.with_file_name("tenter"))
             .filter(|path| path.exists())
     };
-    let path = which::which("tenter").is_err().then(beside_us).flatten();
-    path.map_or("tenter".into(), |path| text::quote(&path.to_string_lossy()).into_owned())
+    let path = if which::which("tenter").is_ok() { "tenter".into() } else { beside_us()? };
+    Some(text::quote(&path.to_string_lossy()).into_owned())
 }

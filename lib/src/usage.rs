@@ -55,8 +55,36 @@ impl Limits {
         self.five_hour.iter().chain(&self.seven_day).map(|it| it.percent).fold(0.0, f64::max)
     }
 
+    /// The windows that are at or over these percentages, with their names.
+    pub fn reaching(
+        &self,
+        five_hour: f64,
+        seven_day: f64,
+    ) -> impl Iterator<Item = (&'static str, Window)> + use<> {
+        [("five-hour", self.five_hour, five_hour), ("seven-day", self.seven_day, seven_day)]
+            .into_iter()
+            .filter_map(|(name, window, limit)| {
+                Some((name, window.filter(|it| it.percent >= limit)?))
+            })
+    }
+
     fn file(dirs: &Dirs) -> Result<PathBuf> {
         Ok(dirs.state()?.join("usage.json"))
+    }
+}
+
+/// "93% of the five-hour window (resets Mon 14:05 CET) and 40% of the seven-day window".
+impl std::fmt::Display for Limits {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        for (index, (name, Window { percent, resets })) in self.reaching(0.0, 0.0).enumerate() {
+            let and = if index > 0 { " and " } else { "" };
+            write!(f, "{and}{}% of the {name} window", percent.floor())?;
+            if let Some(time) = resets {
+                let time = time.to_zoned_datetime(jiff::tz::TimeZone::system());
+                write!(f, " (resets {})", time.strftime("%a %H:%M %Z"))?;
+            }
+        }
+        Ok(())
     }
 }
 

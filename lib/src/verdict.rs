@@ -30,6 +30,8 @@ pub struct Verdict {
     pub notice: Option<String>,
     /// Replaces what a tool returned, and must have its shape.
     pub output: Option<Value>,
+    /// The model gets no further turn.
+    pub ends_turn: bool,
     /// The rule that decided, for the decision log.
     pub rule: Option<String>,
     /// Another program's answer, which goes out as it is and in place of all the above.
@@ -45,6 +47,7 @@ impl Verdict {
         note: None,
         notice: None,
         output: None,
+        ends_turn: false,
         rule: None,
         relayed: None,
         is_unsure: false,

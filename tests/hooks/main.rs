@@ -3,4 +3,5 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod hook_edit_smoke;
+mod require_agent_model;
 mod runner;

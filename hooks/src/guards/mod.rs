@@ -2,6 +2,7 @@
 
 pub mod firewall;
 pub mod hook_edit_smoke;
+pub mod require_agent_model;
 
 #[rustfmt::skip]
 pub static FAMILY: crate::Family = crate::Family {
@@ -10,5 +11,6 @@ pub static FAMILY: crate::Family = crate::Family {
     hooks: &[
         &firewall::HOOK,
         &hook_edit_smoke::HOOK,
+        &require_agent_model::HOOK,
     ],
 };

@@ -179,7 +179,7 @@ impl Gate {
 }
 
 /// The transcript, and the ids of the calls in this call's message if that has been written in time.
-fn await_message(ctx: &Context) -> (Option<Transcript>, Option<Vec<String>>) {
+pub(super) fn await_message(ctx: &Context) -> (Option<Transcript>, Option<Vec<String>>) {
     let (deadline, mut seen) = (Instant::now() + PATIENCE, None);
     loop {
         let transcript = ctx.transcript();

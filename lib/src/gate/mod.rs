@@ -1,7 +1,9 @@
 //! Gates hold the model back until it has done something, and always let go in the end.
 
+mod attempts;
 mod edit;
 mod stop;
 
+pub use attempts::Attempts;
 pub use edit::{EditGate, InText, gated_file};
 pub use stop::StopGate;

@@ -1,5 +1,6 @@
 //! Claude Code's side of the conversation. Only this module knows the client's field names.
 
+mod agent;
 mod edit;
 mod event;
 mod kind;
@@ -10,6 +11,7 @@ mod sample;
 pub mod status;
 mod turn;
 
+pub use agent::{Spawn, has_subagent_model};
 pub use edit::{Edit, Replacement};
 pub use event::{Event, MAX_PAYLOAD};
 pub use kind::EventKind;

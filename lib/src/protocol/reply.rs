@@ -32,6 +32,10 @@ impl Reply {
                 set(&mut answer, "reason", stop.reason.as_str().into());
                 set(&mut specific, "suppressOriginalPrompt", true.into());
             }
+            if verdict.ends_turn {
+                set(&mut answer, "continue", false.into());
+                set(&mut answer, "stopReason", stop.reason.as_str().into());
+            }
             if !asks {
                 reply.stderr = format!("{}\n", stop.reason);
                 reply.code = 2;
