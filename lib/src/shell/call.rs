@@ -79,6 +79,8 @@ pub struct Call {
     /// Its standard output goes to a pipe, a substitution or a file.
     pub is_captured: bool,
     pub in_background: bool,
+    /// The line may succeed though this call fails or never runs, as after `| cat` or `|| true`.
+    pub is_status_lost: bool,
     pub place: Place,
     /// The call that led to it, as an index into [`Line::calls`](super::Line::calls).
     pub parent: Option<usize>,

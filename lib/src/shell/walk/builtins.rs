@@ -1,6 +1,6 @@
 //! The commands that change the shell itself.
 
-use super::scope::{DIR_STACK, EXITS_ON_ERROR, POSITIONAL};
+use super::scope::{DIR_STACK, EXITS_ON_ERROR, PIPES_FAIL, POSITIONAL};
 use super::{Exit, Status, Walker};
 use crate::shell::syntax::{Part, Word};
 use crate::shell::unknown::{SOME_NAME, UNKNOWN, is_known};
@@ -71,6 +71,12 @@ impl Walker<'_> {
         let (flags, rest) = Flags::leading(args, "-o");
         if flags.has("-e") || flags.values("-o").any(|option| option.as_str() == "errexit") {
             self.scope.set(EXITS_ON_ERROR, [], false);
+        }
+        if args.iter().any(|word| word.as_str() == "pipefail") {
+            match flags.has("-o") {
+                true => self.scope.set(PIPES_FAIL, [], false),
+                false => self.scope.put(PIPES_FAIL, None),
+            }
         }
         match rest.first() {
             Some(word) if word.starts_with('+') && word.contains('e') => {

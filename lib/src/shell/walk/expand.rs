@@ -145,7 +145,9 @@ impl Walker<'_> {
     }
 
     fn substitute(&mut self, walk: impl FnOnce(&mut Self) -> Status) -> Arg {
+        let start = self.line.calls.len();
         let (_, output) = self.capture(|walker| walker.subshell(walk));
+        self.lose_status(start);
         output.trim_end_matches('\n').into()
     }
 

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use super::scope::{Changes, EXITS_ON_ERROR, POSITIONAL};
+use super::scope::{Changes, EXITS_ON_ERROR, PIPES_FAIL, POSITIONAL};
 use super::{Exit, Status, Walker, builtins};
 use crate::shell::syntax::{Arm, Command, Join, Kind, List, Pipeline, Word};
 use crate::shell::unknown::{Origin, UNKNOWN, is_known};
@@ -32,24 +32,34 @@ impl Walker<'_> {
     }
 
     pub(super) fn pipelines(&mut self, list: &[Pipeline]) -> Status {
-        let mut status = Status::Succeeds;
+        // The calls from `replaced` on have a status that the next chain's takes the place of.
+        let (mut status, mut replaced) = (Status::Succeeds, self.line.calls.len());
         for chain in list.chunk_by(|_, next| next.join != Join::Then) {
             if matches!(status, Status::Leaves(_)) || !self.spend(1) {
                 break;
             }
+            self.lose_status(replaced);
+            let start = self.line.calls.len();
             status = if chain.last().is_some_and(|last| last.background) {
-                let start = self.line.calls.len();
                 self.framed(
                     |frame| frame.in_background = true,
                     |walker| walker.fork(|walker| walker.chain(chain)),
                 );
                 self.end_certainty(start);
+                self.lose_status(start);
                 Status::Likely
             } else {
                 self.chain(chain)
             };
+            let is_fatal = chain.len() == 1 && self.scope.get(EXITS_ON_ERROR).is_some();
+            replaced = if is_fatal { self.line.calls.len() } else { start };
         }
         status
+    }
+
+    /// The line's exit status says nothing about the calls from `start` on.
+    pub(super) fn lose_status(&mut self, start: usize) {
+        self.line.calls[start..].iter_mut().for_each(|call| call.is_status_lost = true);
     }
 
     /// Pipelines joined by `&&` and `||`.
@@ -99,6 +109,7 @@ impl Walker<'_> {
             vec![self.rewind(Mark { printed: start.printed, ..doubt.unwrap_or(self.mark()) })];
         let status = self.branch(&mut outcomes, |walker| walker.pipeline(pipeline));
         let end = self.line.calls.len();
+        self.lose_status(left.start);
         self.line.calls[left].iter_mut().for_each(|call| call.precedes.start = end);
         match (status, doubt) {
             (Status::Leaves(_), _) => outcomes.truncate(1),
@@ -110,10 +121,17 @@ impl Walker<'_> {
     }
 
     fn pipeline(&mut self, pipeline: &Pipeline) -> Status {
+        let start = self.line.calls.len();
         let status = match &pipeline.commands[..] {
             [only] => self.command(only),
             commands => self.framed(|_| (), |walker| walker.stages(commands)),
         };
+        let is_plain = |command: &Command| {
+            matches!(command.kind, Kind::Simple(_) | Kind::Subshell(_) | Kind::Group(_))
+        };
+        if pipeline.negated || !pipeline.commands.iter().all(is_plain) {
+            self.lose_status(start);
+        }
         match (status, pipeline.negated) {
             (_, false) | (Status::Leaves(_), _) => status,
             (Status::Succeeds | Status::Fails, true) => Status::of(Some(status == Status::Fails)),
@@ -123,9 +141,13 @@ impl Walker<'_> {
 
     fn stages(&mut self, commands: &[Command]) -> Status {
         let Some((last, earlier)) = commands.split_last() else { return Status::Unknown };
+        let start = self.line.calls.len();
         for command in earlier {
             let (_, output) = self.capture(|walker| walker.fork(|walker| walker.command(command)));
             self.frame.input = output.into();
+        }
+        if self.scope.get(PIPES_FAIL).is_none() {
+            self.lose_status(start);
         }
         self.fork(|walker| walker.command(last))
     }

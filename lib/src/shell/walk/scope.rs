@@ -10,6 +10,7 @@ const DIR: &str = ".";
 pub const POSITIONAL: &str = "@";
 pub const DIR_STACK: &str = "+";
 pub const EXITS_ON_ERROR: &str = "-e";
+pub const PIPES_FAIL: &str = "-|";
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Variable {

@@ -127,6 +127,8 @@ pub static WRAPPERS: &[Wrapper] = &[
     Wrapper { takes: Takes::Text, roams: true, ..wraps(&["git", "submodule", "foreach"], "-C -c") },
     Wrapper { takes: Takes::Nothing, script: "-x --exec", operands: 1, ..wraps(&["git", "rebase"], "-C -c -x --exec --onto") },
     wraps(&["git", "bisect", "run"], "-C -c"),
+    wraps(&["tenter", "evidence", "run"], "--kind"),
+    Wrapper { uses_dashes: true, ..wraps(&["tenter", "mutate"], "--file --replace --test") },
 
     // Other machines, and containers.
     Wrapper { takes: Takes::Text, unless: "-G -N -O -V", ..remote(&["ssh autossh mosh"], SSH_FLAGS, 1) },
