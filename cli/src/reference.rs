@@ -25,7 +25,7 @@ pub fn facts(hook: &Hook) -> impl Iterator<Item = (&'static str, String)> {
 
 /// A shell line that tries the hook, installed or not.
 pub fn example(hook: &Hook) -> String {
-    format!("echo {} | tenter run {}", text::quote(hook.example), hook.name)
+    help::example(hook, "tenter run ")
 }
 
 pub fn markdown() -> String {

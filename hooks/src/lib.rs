@@ -2,6 +2,7 @@
 
 pub mod guards;
 pub mod nudges;
+pub mod quality;
 
 use tenter::hook::Hook;
 
@@ -14,6 +15,7 @@ pub struct Family {
 #[rustfmt::skip]
 pub static FAMILIES: &[&Family] = &[
     &guards::FAMILY,
+    &quality::FAMILY,
     &nudges::FAMILY,
 ];
 

@@ -22,8 +22,11 @@ pub fn page(hook: &Hook) -> String {
     for line in settings(hook).lines() {
         let _ = writeln!(page, "{}", format!("    {line}").trim_end());
     }
-    let _ =
-        write!(page, "\nTry it (exit 0 passes, 1 remarks, 2 stops):\n\n    {}\n", example(hook));
+    let _ = write!(
+        page,
+        "\nTry it (exit 0 passes, 1 remarks, 2 stops):\n\n    {}\n",
+        example(hook, "")
+    );
     page
 }
 
@@ -54,7 +57,9 @@ pub fn tables(tables: impl Iterator<Item = Table>) -> String {
     toml
 }
 
-/// A shell line that tries the hook by hand.
-pub fn example(hook: &Hook) -> String {
-    format!("echo {} | {}", text::quote(hook.example), hook.name)
+/// A shell line that tries the hook by hand. `launcher` goes before its name.
+pub fn example(hook: &Hook, launcher: &str) -> String {
+    let args: String =
+        hook.example_args.iter().map(|arg| format!(" {}", text::quote(arg))).collect();
+    format!("echo {} | {launcher}{}{args}", text::quote(hook.example), hook.name)
 }

@@ -31,6 +31,8 @@ pub struct Hook {
     pub tools: &'static [&'static str],
     /// A payload to try by hand. A safety guard stops it, unless it has a `drill`.
     pub example: &'static str,
+    /// The arguments to try it with, if it needs any.
+    pub example_args: &'static [&'static str],
     /// For a safety guard whose sample cannot be a constant: `tenter doctor` fires this instead.
     pub drill: Option<Drill>,
     /// Faults in the user's settings that are too costly to look for on every call, such as a rule
@@ -80,6 +82,7 @@ impl Hook {
         status_line: false,
         tools: &[],
         example: "{}",
+        example_args: &[],
         drill: None,
         self_check: |_| Vec::new(),
         timeout: 30,

@@ -5,3 +5,4 @@
 mod hook_edit_smoke;
 mod require_agent_model;
 mod runner;
+mod shell_hook;

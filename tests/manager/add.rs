@@ -34,3 +34,23 @@ fn wiring_that_would_never_fire_is_refused() {
     }
     assert!(!sandbox.path("~/.claude").exists());
 }
+
+#[test]
+fn a_command_is_wired_once_whatever_its_time_limit() {
+    let sandbox = Sandbox::new().file(SETTINGS, "{}\n");
+    let tenter = dist(&sandbox, &[]);
+    let add = ["add", "PreToolUse", "--on-command", "git commit", "--block", "npm test"];
+    ok(&tenter, &add);
+    ok(&tenter, &add).assert_says("already wired");
+    ok(&tenter, &[&add[..], &["--timeout", "20"]].concat());
+    let expected = json!({
+        "type": "command",
+        "command": sandbox.path("~/.claude/hooks/shell-hook"),
+        "args": ["--timeout", "20", "--on-command", "git commit", "--block", "npm test"],
+        "timeout": 30,
+        "onFailure": "block",
+    });
+    assert_eq!(handlers(&json(&sandbox, SETTINGS), "PreToolUse"), [expected]);
+    ok(&tenter, &["uninstall"]);
+    assert_eq!(sandbox.read(SETTINGS), "{}\n");
+}

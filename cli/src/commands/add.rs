@@ -4,8 +4,8 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::builder::NonEmptyStringValueParser as NonEmpty;
 use tenter::protocol::EventKind::{self, *};
 use tenter::{text, wiring};
+use tenter_hooks::quality::shell_hook;
 
-use crate::catalog;
 use crate::setup::site::Site;
 use crate::setup::wiring::Wire;
 use crate::setup::{self, Options, Request};
@@ -45,8 +45,8 @@ pub struct Args {
     /// At SessionStart, keep the variables that the command sets
     #[arg(long)]
     export: bool,
-    /// Seconds after which the client gives up on it
-    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
+    /// Seconds after which it is given up
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..=86_400))]
     timeout: Option<u32>,
     #[command(flatten)]
     options: Options,
@@ -65,10 +65,13 @@ impl Args {
         request.own = Some(match &self.prompt {
             Some(prompt) => Wire::prompt(event, matcher, prompt).with("timeout", self.timeout),
             None => {
-                let (args, runner) = (self.runner_args()?, catalog::find("shell-hook")?);
+                let (limit, runner) = (self.timeout.map(|it| it.to_string()), &shell_hook::HOOK);
+                let args = self.runner_args(limit.as_deref())?;
+                shell_hook::Options::parse(&args)?;
+                let timeout = self.timeout.map_or(runner.timeout, |it| it + shell_hook::GRACE);
                 request.add.push(runner);
                 Wire::command(event, matcher, site.folder(), runner.name, &args)
-                    .with("timeout", Some(self.timeout.unwrap_or(runner.timeout)))
+                    .with("timeout", Some(timeout))
                     .with("onFailure", (self.block && event.precedes_call()).then_some("block"))
             }
         });
@@ -87,7 +90,7 @@ impl Args {
         }
     }
 
-    fn runner_args(&self) -> Result<Vec<&str>> {
+    fn runner_args<'a>(&'a self, timeout: Option<&'a str>) -> Result<Vec<&'a str>> {
         ensure!(!self.export || self.event == SessionStart, "--export works only at SessionStart.");
         let has_call = self.event.precedes_call()
             || matches!(
@@ -99,8 +102,9 @@ impl Args {
             "--on-command needs an event with a tool call, such as PreToolUse."
         );
         let mut args = Vec::new();
-        for (flag, value) in [("--on-command", &self.on_command), ("--dir", &self.dir)] {
-            args.extend(value.iter().flat_map(|value| [flag, value]));
+        let (call, dir) = (self.on_command.as_deref(), self.dir.as_deref());
+        for (flag, value) in [("--timeout", timeout), ("--on-command", call), ("--dir", dir)] {
+            args.extend(value.into_iter().flat_map(|value| [flag, value]));
         }
         args.extend(self.block.then_some("--block"));
         args.extend(self.export.then_some("--export"));

@@ -78,8 +78,19 @@ impl Wire {
 
     /// Whether a handler is this one, but for its timeout and any fields that its user has added.
     pub fn is_like(&self, handler: &Handler) -> bool {
+        fn untimed(args: &Value) -> Option<&[Value]> {
+            match args.as_array()?.as_slice() {
+                [flag, _, rest @ ..] if flag == "--timeout" => Some(rest),
+                args => Some(args),
+            }
+        }
+        let is_alike = |(key, ours): &(&str, Value)| match *key {
+            "timeout" => true,
+            "args" => untimed(ours) == untimed(&handler.fields[key]),
+            _ => *ours == handler.fields[key],
+        };
         (handler.event, handler.matcher) == (self.event.name(), &self.matcher)
-            && self.fields.iter().all(|(key, it)| *key == "timeout" || handler.fields[key] == *it)
+            && self.fields.iter().all(is_alike)
     }
 
     pub fn field(&self, key: &str) -> &Value {

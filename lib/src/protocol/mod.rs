@@ -17,4 +17,6 @@ pub use event::{Event, MAX_PAYLOAD};
 pub use kind::EventKind;
 pub use recipe::is_recipe_variable;
 pub use reply::Reply;
-pub use turn::{SESSION_VARIABLES, client_pid, is_headless, session_of_shell, typed};
+pub use turn::{
+    SESSION_VARIABLES, client_pid, is_headless, session_env_file, session_of_shell, typed,
+};

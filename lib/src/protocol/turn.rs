@@ -55,6 +55,11 @@ pub fn session_of_shell() -> Option<String> {
     env::var("CLAUDE_CODE_SESSION_ID").ok().filter(|id| !id.is_empty())
 }
 
+/// At SessionStart, the script that the client runs before each of the session's Bash calls.
+pub fn session_env_file() -> Option<std::path::PathBuf> {
+    crate::dirs::from_env("CLAUDE_ENV_FILE")
+}
+
 /// What a person wrote in a prompt, after any slash command. `None` if that is nothing.
 pub fn typed(prompt: &str) -> Option<&str> {
     let prompt = prompt.trim();
