@@ -9,6 +9,7 @@ mod doctor;
 mod extras;
 mod history;
 mod install;
+mod manual;
 mod picker;
 mod registry;
 mod releases;
