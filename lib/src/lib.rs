@@ -28,6 +28,7 @@ pub mod prose;
 pub mod protocol;
 pub mod release;
 pub mod runner;
+pub mod secrets;
 pub mod session;
 pub mod shell;
 pub mod state;

@@ -4,8 +4,19 @@ use std::borrow::Cow;
 
 use sha2::{Digest, Sha256};
 
-/// Makes text from a prompt, a command or a file safe to store and show. Line breaks and tabs stay.
+use crate::secrets;
+
+/// Makes text from a prompt, a command or a file safe to store and show: secrets become labels
+/// and control characters go. Line breaks and tabs stay.
 pub fn clean(text: &str) -> String {
+    let redacted = secrets::redact(text);
+    let printable = printable(&redacted);
+    // Taking characters out can put the halves of a secret together.
+    if printable.len() == redacted.len() { printable } else { secrets::redact(&printable).into() }
+}
+
+/// Without the characters that move a terminal's cursor or reorder its text.
+pub fn printable(text: &str) -> String {
     let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars().filter(|&c| matches!(c, '\n' | '\t') || !(c.is_control() || reorders(c))).collect()
 }

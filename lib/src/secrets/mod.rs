@@ -1,0 +1,116 @@
+//! The secret detector, behind every guard and all redaction.
+//!
+//! [`find`] and [`redact`] need no settings. A [`Scanner`] adds the user's own rules and
+//! exceptions, and gives each finding its line and fingerprint. Nothing is built at start-up.
+
+mod bytes;
+mod cue;
+mod format;
+mod key;
+mod name;
+mod named;
+mod providers;
+mod public;
+mod random;
+mod scanner;
+mod splice;
+#[cfg(test)]
+mod tests;
+mod token;
+mod url;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+pub use random::sample;
+pub use scanner::{Leak, Output, Rule, Scanner, Settings};
+pub use splice::Spliced;
+
+/// How every label begins. It is in two pieces so that this file holds no label.
+const LABEL: &str = concat!("[tenter-", "redacted:");
+
+/// A secret's kind and place. The value itself is never kept.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Finding {
+    /// Such as `github-token`.
+    pub kind: Cow<'static, str>,
+    /// In bytes.
+    pub span: Range<usize>,
+}
+
+impl Finding {
+    pub fn new(kind: impl Into<Cow<'static, str>>, span: Range<usize>) -> Self {
+        Self { kind: kind.into(), span }
+    }
+}
+
+/// Every secret in a text, in order and apart.
+pub fn find(text: impl AsRef<[u8]>) -> Vec<Finding> {
+    let text = text.as_ref();
+    if splice::colours(text).next().is_none() {
+        return find_in_plain(text);
+    }
+    let plain = Spliced::without(text, splice::colours(text));
+    let mut found: Vec<_> =
+        find_in_plain(&plain.text).into_iter().map(|it| plain.restore(it)).collect();
+    // A colour code may also be all that parts a token from the word before it.
+    token::find(text, &mut found);
+    merge(found)
+}
+
+fn find_in_plain(text: &[u8]) -> Vec<Finding> {
+    let mut found = Vec::new();
+    token::find(text, &mut found);
+    cue::find(text, &mut found);
+    merge(found)
+}
+
+/// Puts findings in order and joins those that overlap, under the kind of the one listed first.
+pub fn merge(found: Vec<Finding>) -> Vec<Finding> {
+    let mut ranked: Vec<_> = found.into_iter().enumerate().collect();
+    ranked.sort_by_key(|(_, finding)| finding.span.start);
+    ranked.dedup_by(|(rank, next), (best, kept)| {
+        let overlaps = next.span.start < kept.span.end;
+        if overlaps {
+            kept.span.end = kept.span.end.max(next.span.end);
+            if rank < best && kept.kind != "private-key" {
+                (*best, kept.kind) = (*rank, next.kind.clone());
+            }
+        }
+        overlaps
+    });
+    ranked.into_iter().map(|(_, finding)| finding).collect()
+}
+
+/// The text with a label in place of each secret.
+pub fn redact(text: &str) -> Cow<'_, str> {
+    replace(text, &find(text))
+}
+
+/// Puts a label in place of each finding. Lines keep their numbers.
+pub fn replace<'a>(text: &'a str, found: &[Finding]) -> Cow<'a, str> {
+    if found.is_empty() {
+        return text.into();
+    }
+    let (mut result, mut kept) = (String::with_capacity(text.len()), 0);
+    for Finding { kind, span } in found {
+        let start = text.floor_char_boundary(span.start).max(kept);
+        result.extend([&text[kept..start], &label(kind)]);
+        kept = text.ceil_char_boundary(span.end);
+        result.extend(text[start..kept].matches('\n'));
+    }
+    (result + &text[kept..]).into()
+}
+
+pub fn label(kind: &str) -> String {
+    format!("{LABEL}{kind}]")
+}
+
+/// Where the text has a label.
+pub fn labels(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    memchr::memmem::find_iter(text, LABEL).filter_map(|at| {
+        let kind = bytes::URL.leading(&text[at + LABEL.len()..], 64);
+        let end = at + LABEL.len() + kind;
+        (kind > 0 && text.get(end) == Some(&b']')).then_some(at..end + 1)
+    })
+}

@@ -1,0 +1,163 @@
+//! What a name says about the value that it is given.
+
+use super::bytes::{DIGIT, ends_with, is_one_of};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Sense {
+    /// `key`, which is a secret far less often than not.
+    Faint,
+    /// `STRIPE_KEY`, `TOKEN_GITHUB`.
+    Likely,
+    /// `API_KEY`, `client_secret`.
+    Secret,
+    /// It may be short and hold any character.
+    Password,
+}
+
+const PASSWORDS: &[&str] = &["password", "passwd", "passphrase", "passcode", "passwort", "pwd"];
+/// These count only as whole words: `bypass` is none.
+const SHORT_PASSWORDS: &[&str] = &[
+    "pass",
+    "pw",
+    "psk",
+    "dbpass",
+    "sshpass",
+    "storepass",
+    "keypass",
+    "requirepass",
+    "masterauth",
+];
+const SECRETS: &[&str] = &["secret", "token", "credential", "authorization", "bearer"];
+const LIKELY: &[&str] = &[
+    "auth",
+    "pat",
+    "cred",
+    "creds",
+    "credentials",
+    "secrets",
+    "tokens",
+    "passwords",
+    "cookie",
+    "sessionid",
+    "phpsessid",
+    "jsessionid",
+    "pepper",
+];
+
+/// The kinds of key that are secret.
+#[rustfmt::skip]
+const SECRET_KEYS: &[&str] = &[
+    "api", "secret", "private", "priv", "access", "auth", "signing", "encryption", "encrypt", "crypto",
+    "cipher", "master", "license", "licence", "app", "application", "account", "subscription", "admin",
+    "service", "role", "hmac", "jwt", "aes", "fernet", "deploy", "shared", "preshared", "server", "webhook",
+    "integration", "routing", "ingest", "ingestion", "functions", "unseal", "root", "developer", "storage",
+];
+
+/// Anywhere in a name, these say that its value is meant to be seen, or is not the real thing.
+#[rustfmt::skip]
+const OPEN: &[&str] = &[
+    "public", "pub", "publishable", "anon", "site", "example", "sample", "fake", "dummy", "mock", "invalid",
+    "hashed", "encrypted", "sealed", "masked", "redacted", "csrf", "xsrf", "csrftoken", "csrfmiddlewaretoken",
+    "authenticity", "idempotency", "idempotence", "publickey", "pubkey", "sitekey", "expected",
+];
+
+/// The kinds of key and token that only point at something.
+#[rustfmt::skip]
+const POINTERS: &[&str] = &[
+    "cache", "partition", "sort", "row", "object", "foreign", "hash", "range", "lookup", "index", "dedup",
+    "dedupe", "unique", "map", "item", "node", "record", "entity", "message", "translation", "i18n", "s3",
+    "file", "gpg", "pgp", "host", "verify", "verifying", "verification", "search", "project", "issue",
+    "instrumentation", "kms", "page", "next", "prev", "continuation", "pagination", "paging", "cursor",
+    "sync", "resume", "lock", "cancel", "cancellation", "change", "request", "task", "shard", "state",
+    "query", "asset", "build", "query", "group", "tag", "resource", "component", "block", "event", "correlation",
+];
+
+/// After the telling word, these make the value a fact about a secret.
+#[rustfmt::skip]
+const ABOUT: &[&str] = &[
+    "id", "ids", "sid", "uuid", "guid", "name", "names", "url", "uri", "endpoint", "path", "file", "dir", "arn",
+    "ref", "hash", "digest", "sha", "sha1", "sha256", "md5", "checksum", "fingerprint", "thumbprint", "salt",
+    "type", "kind", "format", "pattern", "regex", "re", "chars", "characters", "charset", "alphabet", "length",
+    "len", "size", "count", "version", "prefix", "suffix", "hint", "label", "field", "param", "env", "var",
+    "address", "addr", "contract", "mint", "program", "expiry", "expires", "ttl", "time", "at", "algorithm",
+    "alg", "iv", "nonce", "ciphertext", "enc", "identifier", "alias", "class", "icon", "commit", "rev",
+    "revision", "etag", "user", "username", "host", "domain", "tenant", "signature", "cert", "certificate",
+    "policy", "error", "message", "text", "placeholder", "mask", "accessor", "pair", "serial", "location",
+];
+
+/// After the telling word, these change nothing.
+#[rustfmt::skip]
+const VARIANTS: &[&str] = &[
+    "value", "val", "str", "string", "base", "b64", "base64", "hex", "bytes", "raw", "plain", "data", "old",
+    "new", "prod", "production", "live", "dev", "staging", "test", "primary", "secondary", "default", "v",
+];
+
+/// The words of a name in any style, each with the digits that follow it.
+fn words(name: &[u8]) -> Vec<&[u8]> {
+    let (mut words, mut start) = (Vec::new(), 0);
+    for (at, byte) in name.iter().enumerate() {
+        let is_hump = byte.is_ascii_uppercase()
+            && at > start
+            && (!name[at - 1].is_ascii_uppercase()
+                || name.get(at + 1).is_some_and(u8::is_ascii_lowercase));
+        if is_hump || !byte.is_ascii_alphanumeric() {
+            words.push(&name[start..at]);
+            start = at + usize::from(!is_hump);
+        }
+    }
+    words.push(&name[start..]);
+    words.retain(|word| !word.is_empty());
+    words
+}
+
+fn stem(word: &[u8]) -> &[u8] {
+    &word[..word.len() - DIGIT.trailing(word, 8)]
+}
+
+pub fn sense(name: &[u8]) -> Option<Sense> {
+    let words = words(name);
+    let (at, sense) = (0..words.len()).rev().find_map(|at| {
+        let before = at.checked_sub(1).map(|at| words[at]);
+        Some((at, word_sense(stem(words[at]), before)?))
+    })?;
+    let (before, after) = (&words[..at], &words[at + 1..]);
+    // A framework's `NEXT_PUBLIC_` is such a word too: what it marks is sent to every browser.
+    if words.iter().any(|word| is_one_of(word, OPEN))
+        || after.iter().any(|word| is_one_of(word, ABOUT))
+        || (ends_with(words[at], "key") || ends_with(words[at], "token"))
+            && before.last().is_some_and(|word| is_one_of(word, POINTERS))
+    {
+        return None;
+    }
+    let is_variant = |word: &&[u8]| {
+        stem(word).is_empty() || is_one_of(word, VARIANTS) || is_one_of(stem(word), VARIANTS)
+    };
+    match after {
+        _ if after.iter().all(is_variant) => Some(sense),
+        [_] | [_, _] if sense >= Sense::Secret => Some(Sense::Likely),
+        _ => None,
+    }
+}
+
+fn word_sense(word: &[u8], before: Option<&[u8]>) -> Option<Sense> {
+    let ends_in = |list: &[&str]| list.iter().any(|end| ends_with(word, end));
+    if ends_in(PASSWORDS) || is_one_of(word, SHORT_PASSWORDS) {
+        return Some(Sense::Password);
+    }
+    if ends_in(SECRETS) {
+        return Some(Sense::Secret);
+    }
+    if is_one_of(word, LIKELY) {
+        return Some(Sense::Likely);
+    }
+    let is_plural = ends_with(word, "keys");
+    let kind =
+        ends_in(&["key", "keys"]).then(|| &word[..word.len() - 3 - usize::from(is_plural)])?;
+    match (kind, before) {
+        ([], Some(kind)) if is_one_of(kind, SECRET_KEYS) => Some(Sense::Secret),
+        ([], _) if is_plural => None,
+        ([], Some(_)) => Some(Sense::Likely),
+        ([], None) => Some(Sense::Faint),
+        _ => SECRET_KEYS.iter().any(|it| ends_with(kind, it)).then_some(Sense::Secret),
+    }
+}

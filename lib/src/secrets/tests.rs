@@ -1,0 +1,73 @@
+use proptest::prelude::*;
+
+use super::format::Part;
+use super::providers::FORMATS;
+use super::*;
+use crate::text;
+
+fn draw(seed: &str, part: Part) -> String {
+    let letters: Vec<u8> = (0..128).filter(|byte| part.alphabet.has(*byte)).collect();
+    let letters: Vec<_> = letters.into_iter().filter(u8::is_ascii_alphanumeric).collect();
+    let pick = |byte: u8| char::from(letters[usize::from(byte) * 7 % letters.len()]);
+    sample(seed, part.least).bytes().map(pick).collect()
+}
+
+fn github() -> String {
+    format!("ghp_{}", sample("github", 36))
+}
+
+#[test]
+fn every_format_is_found_bare_and_whole_but_not_inside_a_word() {
+    for format in FORMATS {
+        for prefix in format.prefixes {
+            let lead = format.lead.map(|lead| draw(format.kind, lead)).unwrap_or_default();
+            let token = format!("{lead}{prefix}{}", draw(prefix, format.body));
+            let found = find(format!("try `{token}` now"));
+            assert_eq!(found, [Finding::new(format.kind, 5..5 + token.len())], "{token}");
+            let inside = find(format!("try `Qx7w{token}` now"));
+            assert!(
+                inside.iter().all(|it| it.kind != format.kind) || format.lead.is_some(),
+                "{token}"
+            );
+        }
+    }
+    let kinds: std::collections::BTreeSet<_> = FORMATS.iter().map(|it| it.kind).collect();
+    assert!(kinds.len() >= 150, "{}", kinds.len());
+}
+
+#[test]
+fn cleaned_text_holds_no_secret_even_when_colours_or_controls_split_it() {
+    let token = github();
+    let (prefix, rest) = token.split_at(4);
+    for text in [
+        format!("a {token} b"),
+        format!("a \x1b[01;31m\x1b[K{prefix}\x1b[m\x1b[K{rest} b"),
+        format!("a\x1b[1m{token} b"),
+        format!("a {prefix}\0{rest} b"),
+    ] {
+        let clean = text::clean(&text);
+        assert!(clean.contains(&label("github-token")) && !clean.contains(&rest[..8]), "{clean}");
+    }
+}
+
+#[rustfmt::skip]
+const PIECES: &[&str] = &[
+    "token", "API_KEY", "password", "key", "=", ": ", "\"", "'", "\\", "\\n", "\n", " ", ",", "(", "://", "@",
+    "ghp_", "eyJ", ".", "é", "\x1b[0m", "-----BEGIN ", "-----END ", "PRIVATE KEY-----", "kty", "\"d\":", "curl -u ",
+    "${", "value", "Basic ", "%3D", "</", "sig=", "&", ":", "x7Qp2LmZ9vKd", "R4tWb8NcY3hJs6Fg1Ue5",
+];
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 3000, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn findings_are_in_order_and_redaction_keeps_every_line(
+        pieces in prop::collection::vec(prop::sample::select(PIECES), 0..24),
+    ) {
+        let text = pieces.concat();
+        let found = find(&text);
+        prop_assert!(found.iter().all(|it| !it.span.is_empty() && text.get(it.span.clone()).is_some()));
+        prop_assert!(found.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start));
+        prop_assert_eq!(redact(&text).matches('\n').count(), text.matches('\n').count());
+    }
+}

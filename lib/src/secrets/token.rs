@@ -1,0 +1,179 @@
+//! Secrets that give themselves away by their shape, with nothing around them.
+
+use std::ops::Range;
+
+use super::bytes::*;
+use super::{Finding, format, public, random};
+
+/// No token is shorter.
+const SHORTEST: usize = 16;
+
+static IS_TOKEN: [bool; 256] = {
+    let (mut table, alphabet, mut byte) = ([false; 256], TOKEN.and("!|$"), 0);
+    while byte < 128 {
+        table[byte] = alphabet.has(byte as u8);
+        byte += 1;
+    }
+    table
+};
+
+pub fn find(text: &[u8], found: &mut Vec<Finding>) {
+    let is_token = |byte: &u8| IS_TOKEN[usize::from(*byte)];
+    let mut start = 0;
+    // Looking at the far end first passes over most of ordinary text unread.
+    while let Some(window) = text.get(start..start + SHORTEST) {
+        if let Some(gap) = window.iter().rposition(|byte| !is_token(byte)) {
+            start += gap + 1;
+            continue;
+        }
+        let end = start + text[start..].iter().take_while(|byte| is_token(byte)).count();
+        if changes_class(&text[start..end]) {
+            start = search(text, start..end, found);
+        }
+        start = start.max(end);
+    }
+}
+
+/// Random text keeps moving between digits and the two cases. A plain name or path does not.
+fn changes_class(run: &[u8]) -> bool {
+    let changes = |pair: &&[u8]| {
+        pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase() || pair[1].is_ascii_digit()
+    };
+    run.windows(2).filter(changes).nth(2).is_some()
+}
+
+/// Returns where it stopped, which a token with unusual characters puts past the run.
+fn search(text: &[u8], run: Range<usize>, found: &mut Vec<Finding>) -> usize {
+    let mut at = run.start;
+    while at < run.end {
+        let unlisted = || {
+            let is_start = text[at].is_ascii_alphabetic() && ends_at_boundary(&text[..at]);
+            let readers = [signed_token, discord_token, encoded_key, unlisted_token];
+            is_start.then(|| readers.iter().find_map(|read| read(text, at)))?
+        };
+        match format::at(text, at).or_else(unlisted) {
+            Some(finding) => {
+                at = finding.span.end;
+                found.push(finding);
+            }
+            None => at += 1,
+        }
+    }
+    at
+}
+
+/// The three parts of `header.claims.signature`.
+fn dotted(text: &[u8], at: usize, longest: usize) -> Option<[&[u8]; 3]> {
+    let mut rest = &text[at..];
+    let mut part = |dot: &[u8]| {
+        let (part, after) = rest.split_at(URL.leading(rest, longest));
+        rest = after.strip_prefix(dot)?;
+        Some(part)
+    };
+    Some([part(b".")?, part(b".")?, part(b"")?])
+}
+
+fn signed_token(text: &[u8], at: usize) -> Option<Finding> {
+    // Mapbox's public tokens end in the same shape.
+    if !text[at..].starts_with(b"eyJ") || matches!(text[..at].last(), Some(b'.' | b'-' | b'_')) {
+        return None;
+    }
+    let [header, claims, signature] = dotted(text, at, 16384)?;
+    let span = at..at + header.len() + claims.len() + signature.len() + 2;
+    let is_secret = claims.starts_with(b"ey")
+        && signature.len() >= 20
+        && random::is_random(signature, 8)
+        && !public::is_published(text, span.clone());
+    is_secret.then(|| Finding::new("signed-token", span))
+}
+
+/// It begins with the bot's numeric id, in base64.
+fn discord_token(text: &[u8], at: usize) -> Option<Finding> {
+    let [id, time, signature] = matches!(text[at], b'M'..=b'O').then(|| dotted(text, at, 40))??;
+    let is_token = (23..=28).contains(&id.len())
+        && (6..=7).contains(&time.len())
+        && signature.len() >= 27
+        && DIGIT.spells(&decode(id))
+        && random::is_random(signature, 8);
+    let end = at + id.len() + time.len() + signature.len() + 2;
+    is_token.then(|| Finding::new("discord-bot-token", at..end))
+}
+
+/// A key file or a JSON credential in base64, as in a kubeconfig or a CI variable.
+fn encoded_key(text: &[u8], at: usize) -> Option<Finding> {
+    let is_candidate = [&b"LS0tLS1CRUdJTi"[..], b"ewog", b"eyJ0eXBlIjo", b"eyJhdXRocyI"]
+        .iter()
+        .any(|start| text[at..].starts_with(start));
+    if !is_candidate || matches!(text[..at].last(), Some(b'+' | b'/' | b'.')) {
+        return None;
+    }
+    let end = at + ALNUM.and("+/").leading(&text[at..], 16384);
+    let inner = super::find(decode(&text[at..end])).into_iter().next()?;
+    Some(Finding::new(inner.kind, at..end + BASE64.leading(&text[end..], 2)))
+}
+
+/// Words in a prefix that say that the rest is a credential.
+#[rustfmt::skip]
+const SECRET_WORDS: &[&str] = &[
+    "sk", "rk", "ak", "pat", "key", "apikey", "api", "token", "tkn", "secret", "sec", "live", "prod",
+    "access", "refresh", "auth", "oauth", "priv", "private", "admin", "sat", "oat", "uat",
+];
+
+/// Words that say that it is an id, a digest or public.
+#[rustfmt::skip]
+const OPEN_WORDS: &[&str] = &[
+    "pk", "pub", "public", "publishable", "anon", "client", "site", "verification", "id", "uid", "uuid",
+    "guid", "sha", "sha1", "sha256", "sha384", "sha512", "md5", "hash", "digest", "commit", "blob", "rev",
+    "etag", "nonce", "cache", "tmp", "temp", "file", "img", "image", "chunk", "build", "trace", "span", "req",
+    "request", "resp", "msg", "call", "chatcmpl", "cmpl", "toolu", "run", "job", "task", "thread", "batch",
+    "user", "org", "team", "prj", "proj", "project", "dpl", "evt", "event", "order", "txn", "cs", "price",
+    "cus", "acct", "sub", "pi", "seti", "session", "sess", "page", "cursor", "next", "boundary", "phc",
+    "idempotency", "idem", "example", "fake", "dummy", "mock", "sample", "sig", "csrf", "doc", "node",
+];
+
+/// The shape that most providers have settled on: a short prefix, then one long random run.
+fn unlisted_token(text: &[u8], at: usize) -> Option<Finding> {
+    if matches!(text[..at].last(), Some(b'-' | b'_' | b'.' | b'+' | b'/')) {
+        return None;
+    }
+    let (mut from, mut is_telling) = (at, false);
+    for _ in 0..4 {
+        let word = &text[from..from + ALNUM.leading(&text[from..], 13)];
+        let is_word = !word.is_empty() && (LOWER.spells(word) || UPPER.spells(word));
+        if !is_word || !matches!(text.get(from + word.len()), Some(b'_' | b'-')) {
+            break;
+        }
+        if is_one_of(word, OPEN_WORDS) {
+            return None;
+        }
+        is_telling |= is_one_of(word, SECRET_WORDS)
+            || ["pat", "key", "token"].iter().any(|end| ends_with(word, end));
+        from += word.len() + 1;
+    }
+    if from < at + 3 || URL.leading(&text[from..], 20) < 20 {
+        return None;
+    }
+    let body = &text[from..from + URL.leading(&text[from..], 257)];
+    let end = from + body.len();
+    let is_file_or_blob = match text[end..] {
+        [b'.', next, ..] => next.is_ascii_alphanumeric(),
+        [next, ..] => matches!(next, b'/' | b'+' | b'(') || body.len() > 256,
+        [] => false,
+    };
+    let is_mixed =
+        body.iter().any(u8::is_ascii_lowercase) && body.iter().any(u8::is_ascii_uppercase);
+    let is_long_enough = if is_telling {
+        body.len() >= if is_mixed { 20 } else { 32 } && !(UUID.spells(body) && body.contains(&b'-'))
+    } else {
+        // Any long base64url string has a short run and a dash at its start now and then.
+        let prefix = &text[at..from];
+        let is_plain = LOWER.and("_-").spells(prefix) && prefix.len() <= 16;
+        is_plain && is_mixed && body.len() >= 32 && (ALNUM.spells(body) || prefix.len() > 4)
+    };
+    let is_secret = is_long_enough
+        && !is_file_or_blob
+        && random::is_random(body, if is_telling { 20 } else { 40 })
+        && !public::is_harmless(&text[at..end])
+        && !public::is_published(text, at..end);
+    is_secret.then(|| Finding::new("api-token", at..end))
+}

@@ -1,0 +1,118 @@
+//! Passwords in URLs and on command lines.
+
+use std::ops::Range;
+
+use super::bytes::*;
+use super::{Finding, named, public, random};
+
+/// At the `://` of `scheme://user:password@host`.
+pub fn password(text: &[u8], at: usize) -> Option<Finding> {
+    let start = at + 3;
+    let is_part = |byte: &&u8| byte.is_ascii_graphic() && !b"/\"'`\\".contains(byte);
+    let authority =
+        &text[start..start + text[start..].iter().take(512).take_while(is_part).count()];
+    let sign = authority.iter().rposition(|byte| *byte == b'@')?;
+    let host = &authority[sign + 1..];
+    let host = &host[..DOTTED.leading(host, 255)];
+    match authority[..sign].iter().position(|byte| *byte == b':') {
+        Some(colon) => {
+            credentials(text, start + colon + 1..start + sign, &authority[..colon], host)
+        }
+        // A token in the user's place, as git takes one. Sentry's key there is public.
+        None => {
+            let user = &authority[..sign];
+            let is_token = user.len() >= 36 && URL.spells(user) && random::is_random(user, 20);
+            is_token.then(|| Finding::new("url-password", start..start + sign))
+        }
+    }
+}
+
+fn credentials(text: &[u8], place: Range<usize>, user: &[u8], host: &[u8]) -> Option<Finding> {
+    let password = &text[place.clone()];
+    let is_remote = host.contains(&b'.')
+        && !["example", "localhost", "127.0.0.1", "0.0.0.0", ".test", ".invalid", "host.", "your"]
+            .iter()
+            .any(|it| contains(host, it));
+    // On a real host, a password that a person thought up is as much a secret as a drawn one.
+    let is_thought_up = is_remote
+        && password.len() >= 10
+        && [u8::is_ascii_digit, u8::is_ascii_lowercase, u8::is_ascii_uppercase]
+            .iter()
+            .all(|class| password.iter().any(class))
+        && !["pass", "ssw0rd", "secret", "test"].iter().any(|word| contains(password, word))
+        && !random::is_placeholder(password)
+        && !named::is_reference(password);
+    let is_secret = password != user
+        && (is_thought_up || named::is_chosen(&unescaped(password)))
+        && !public::is_published(text, place.clone());
+    is_secret.then(|| Finding::new("url-password", place))
+}
+
+/// Without its `%40`s, which make any word look random.
+fn unescaped(password: &[u8]) -> Vec<u8> {
+    let mut parts = password.split(|byte| *byte == b'%');
+    let mut plain = parts.next().unwrap_or_default().to_vec();
+    for part in parts {
+        let code = if HEX.leading(part, 2) == 2 { 2 } else { 0 };
+        plain.push(if code == 2 { b'-' } else { b'%' });
+        plain.extend(&part[code..]);
+    }
+    plain
+}
+
+/// At `@tcp(` in Go's form of a MySQL address, which has no scheme.
+pub fn go_address(text: &[u8], at: usize) -> Option<Finding> {
+    text[at..].starts_with(b"@tcp(").then_some(())?;
+    let start = at - URL.and("!#%*+?@^~.").trailing(&text[..at], 128);
+    text[..start].ends_with(b":").then(|| credentials(text, start..at, b"", b""))?
+}
+
+/// Programs that take a password after a short flag, and whether a user's name comes first.
+const FLAGS: &[(&str, &str, bool)] = &[
+    ("curl", " -u", true),
+    ("curl", " --user", true),
+    ("mysql", " -p", false),
+    ("mariadb", " -p", false),
+    ("mongo", " -p", false),
+    ("sshpass", " -p", false),
+    (" login", " -p", false),
+    ("redis-cli", " -a", false),
+    ("sqlcmd", " -P", false),
+    ("ldap", " -w", false),
+];
+
+/// At the space before a flag.
+pub fn flag(text: &[u8], at: usize) -> Option<Finding> {
+    FLAGS.iter().find_map(|&(program, flag, has_user)| {
+        let rest = text[at..].strip_prefix(flag.as_bytes())?;
+        let rest = &rest[Alphabet::of(" =\"'").leading(rest, 3)..];
+        let is_part = |byte: &&u8| byte.is_ascii_graphic() && !b"\"'`\\;".contains(byte);
+        let word = &rest[..rest.iter().take(256).take_while(is_part).count()];
+        let start = text.len() - rest.len();
+        let user = if has_user { word.iter().position(|byte| *byte == b':')? + 1 } else { 0 };
+        // Many APIs take a key as the user's name, with no password.
+        let place = if user == word.len() {
+            start..start + user.saturating_sub(1)
+        } else {
+            start + user..start + word.len()
+        };
+        let is_secret = place.len() >= 10
+            && contains(&text[at.saturating_sub(200)..at], program)
+            && text[place.clone()].iter().any(u8::is_ascii_alphabetic)
+            && named::is_chosen(&text[place.clone()])
+            && !public::is_published(text, place.clone());
+        is_secret.then(|| Finding::new("password", place))
+    })
+}
+
+/// At the `sig=` of a shared access signature or a presigned URL.
+pub fn signature(text: &[u8], at: usize) -> Option<Finding> {
+    let name =
+        text[at..].starts_with(b"sig=") && matches!(text[..at].last(), Some(b'&' | b'?' | b';'));
+    name.then_some(())?;
+    let value = at + 4..at + 4 + BLOB.and("%").leading(&text[at + 4..], 128);
+    let is_secret = value.len() >= 40
+        && ["sv=", "sr="].iter().any(|it| contains(around(text, value.clone(), 300), it))
+        && random::is_random(&text[value.clone()], 20);
+    is_secret.then(|| Finding::new("azure-sas-token", value))
+}
