@@ -42,7 +42,8 @@ impl Format {
     }
 
     fn read(&self, text: &[u8], at: usize) -> Option<Finding> {
-        let prefix = self.prefixes.iter().find(|it| text[at..].starts_with(it.as_bytes()))?;
+        let prefixes = self.prefixes.iter().filter(|it| text[at..].starts_with(it.as_bytes()));
+        let prefix = prefixes.max_by_key(|it| it.len())?;
         let start = match self.lead {
             Some(Part { alphabet, least, most }) => {
                 Some(alphabet.trailing(&text[..at], most)).filter(|it| *it >= least)

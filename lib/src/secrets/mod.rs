@@ -51,10 +51,10 @@ pub fn find(text: impl AsRef<[u8]>) -> Vec<Finding> {
         return find_in_plain(text);
     }
     let plain = Spliced::without(text, splice::colours(text));
-    let mut found: Vec<_> =
-        find_in_plain(&plain.text).into_iter().map(|it| plain.restore(it)).collect();
     // A colour code may also be all that parts a token from the word before it.
+    let mut found = Vec::new();
     token::find(text, &mut found);
+    found.extend(find_in_plain(&plain.text).into_iter().map(|it| plain.restore(it)));
     merge(found)
 }
 
