@@ -2,7 +2,13 @@
 
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod branch_guard;
+mod explainer_gate;
 mod hook_edit_smoke;
+mod plan_gate;
+mod push_gate;
 mod require_agent_model;
+mod run_referee_guard;
 mod runner;
 mod shell_hook;
+mod worktree_gate;

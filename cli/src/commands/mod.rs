@@ -23,7 +23,9 @@ mod generate;
 mod install;
 mod list;
 mod log;
+mod offload;
 mod plugin;
+mod referee;
 mod run;
 mod settings;
 mod snooze;
@@ -49,4 +51,6 @@ commands! {
     Snooze(snooze),
     Trust(trust),
     Config(config),
+    Referee(referee),
+    Offload(offload),
 }

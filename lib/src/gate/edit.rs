@@ -91,6 +91,12 @@ impl EditGate<'_> {
         Ok(!self.blocked(ctx, &[key])?.is_empty())
     }
 
+    /// Whether the key has been cleared or given up on. Asking spends nothing.
+    pub fn is_open(&self, ctx: &Context, key: &str) -> bool {
+        let Gates { gates } = ctx.session().peek();
+        gates.get(self.hook.name).and_then(|gate| gate.keys.get(key)).is_some_and(|key| key.is_open)
+    }
+
     /// Those of an edit's keys that block it. They share the one block.
     pub fn blocked<K: AsRef<str> + Clone>(&self, ctx: &Context, keys: &[K]) -> Result<Vec<K>> {
         let known = ctx.session().read::<Gates>()?.gates.remove(self.hook.name).unwrap_or_default();

@@ -1,7 +1,7 @@
 //! Where a `git push` would send what.
 
 use super::Repo;
-use crate::shell::{Flags, GitCall};
+use crate::shell::{self, Flags, GitCall};
 
 #[derive(Debug, Default)]
 pub struct Push {
@@ -29,7 +29,25 @@ pub struct PushedRef {
     pub is_forced: bool,
 }
 
+impl Repo {
+    /// The remote that a bare `git push` on this branch goes to.
+    pub fn push_remote(&self, branch: &str) -> String {
+        usual_remote(Some(branch), |key| self.config(key))
+    }
+}
+
+fn usual_remote(branch: Option<&str>, config: impl Fn(&str) -> Option<String>) -> String {
+    let of_branch = |key| config(&format!("branch.{}.{key}", branch?));
+    let for_pushes = of_branch("pushRemote").or_else(|| config("remote.pushDefault"));
+    for_pushes.or_else(|| of_branch("remote")).unwrap_or_else(|| "origin".into())
+}
+
 impl GitCall<'_> {
+    /// The checkout that it works in, if that can be told.
+    pub fn repo(&self) -> Option<Repo> {
+        let is_known = !self.is_detached_from_dir && shell::is_known(&self.dir.to_string_lossy());
+        Repo::discover(is_known.then_some(&self.dir)?)
+    }
     /// Reads a push. `repo` supplies the remote and the branch that the command leaves out.
     pub fn push(&self, repo: Option<&Repo>) -> Option<Push> {
         let valued = "-o --push-o[ption] --repo --receive-pack --exec --recurse-submodules";
@@ -39,11 +57,9 @@ impl GitCall<'_> {
         let of_branch = |key| config(&format!("branch.{}.{key}", branch.as_ref()?));
 
         let named = flags.operand(0).or(flags.value("--repo").map(|it| it.as_str()));
-        let usual = || of_branch("pushRemote").or_else(|| config("remote.pushDefault"));
-        let remote = named.map(String::from).or_else(usual).or_else(|| of_branch("remote"));
         let is_mirror = flags.has("--mi[rror]");
         let mut push = Push {
-            remote: remote.unwrap_or_else(|| "origin".into()),
+            remote: named.map_or_else(|| usual_remote(branch.as_deref(), config), String::from),
             refs: Vec::new(),
             sends_all: is_mirror || flags.has("--al[l] --branches"),
             prunes: is_mirror || flags.has("--pru[ne]"),

@@ -19,7 +19,6 @@ impl Repo {
     /// `None` where there is nowhere to push: no remote, or an upstream that has been deleted.
     pub fn unpushed(&self, branch: &str, since: Option<Timestamp>) -> Option<usize> {
         let tip = self.commit(&format!("refs/heads/{branch}"))?;
-        self.remote_urls().first()?;
         if self.config(&format!("branch.{branch}.remote")).is_some_and(|remote| remote != ".") {
             // A branch that follows a pull request or a bare URL has no ref to lose.
             match self.upstream_ref(branch).map(|name| self.commit(&name)) {
@@ -28,8 +27,33 @@ impl Repo {
                 _ => {}
             }
         }
+        self.unpushed_from(&tip, since)
+    }
+
+    /// The same for a commit and its ancestors.
+    pub fn unpushed_from(&self, tip: &str, since: Option<Timestamp>) -> Option<usize> {
+        self.remote_urls().first()?;
         let since = format!("--max-age={}", since.map_or(0, Timestamp::as_second));
-        self.git(["rev-list", "--count", &since, &tip, "--not", "--remotes"]).ok()?.parse().ok()
+        self.git(["rev-list", "--count", &since, tip, "--not", "--remotes"]).ok()?.parse().ok()
+    }
+
+    /// The branch that is checked out, which is `None` for a detached head, and then those that
+    /// this checkout has committed on and left after `since`.
+    pub fn branches_committed_on(&self, since: Option<Timestamp>) -> Vec<Option<String>> {
+        let (mut branches, mut left) = (vec![self.branch()], None);
+        let log = self.objects().ok().and_then(|objects| objects.reflog("HEAD").ok());
+        let is_recent = |entry: &git2::ReflogEntry| {
+            entry.committer().when().seconds() >= since.map_or(0, Timestamp::as_second)
+        };
+        for entry in log.iter().flat_map(git2::Reflog::iter).take_while(is_recent) {
+            let message = String::from_utf8_lossy(entry.message_bytes().unwrap_or_default());
+            if let Some(moved) = message.strip_prefix("checkout: moving from ") {
+                left = moved.split(' ').next().map(String::from);
+            } else if message.starts_with("commit") && left.is_some() && !branches.contains(&left) {
+                branches.push(left.clone());
+            }
+        }
+        branches
     }
 
     pub fn upstream(&self, branch: &str) -> Option<Upstream> {

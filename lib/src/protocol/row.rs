@@ -16,6 +16,9 @@ use crate::prose::Prompt;
 /// A line without this in it names no session.
 pub(crate) const TITLE: &str = "custom-title";
 
+/// The tool that presents a plan. It succeeds if the user approves.
+pub(crate) const PLAN_TOOL: &str = "ExitPlanMode";
+
 #[derive(Debug)]
 pub struct Row {
     /// Where its line starts in the file.

@@ -67,6 +67,11 @@ impl Entry {
         running.is_some_and(|running| running.session == self.id)
     }
 
+    /// Whether this process is in another directory or under another client than it records.
+    pub fn is_out_of_date(&self, dirs: &Dirs) -> bool {
+        self.dir != dirs.cwd || self.client.as_ref().map(|it| it.pid) != protocol::client_pid()
+    }
+
     /// An event that stands for it, from which a command run by hand makes its `Context`.
     pub fn event(&self) -> Event {
         Event::about(&self.id, &self.dir, self.transcript.as_deref())
@@ -86,8 +91,7 @@ pub(super) fn refresh(session: &Session, event: &Event) -> Result<()> {
     let title = event.session_title().map(|title| text::excerpt(title, MAX_NAME));
     if now.duration_since(known.last_active).abs() < RECENT
         && event.kind() != Some(EventKind::SessionStart)
-        && known.dir == dirs.cwd
-        && known.client.as_ref().map(|client| client.pid) == protocol::client_pid()
+        && !known.is_out_of_date(dirs)
         && (title.is_none() || title == known.title)
         && (edited.is_none() || edited == known.last_edit.map(|(file, _)| file))
     {
@@ -123,10 +127,18 @@ pub(super) fn refresh(session: &Session, event: &Event) -> Result<()> {
 
 /// The live sessions, headless ones too, oldest first. Clients that have ended are forgotten.
 pub fn live(dirs: &Dirs) -> Vec<Entry> {
+    others(dirs, None)
+}
+
+/// The same without one session, whose client is not looked up.
+pub fn others(dirs: &Dirs, own: Option<&str>) -> Vec<Entry> {
     let pointers = dirs.state().ok().and_then(|state| fs::read_dir(state.join("clients")).ok());
     let entry = |pointer: PathBuf| {
         pointer.extension().filter(|extension| *extension == "json")?;
         let Running { client, session } = state::read(&pointer).ok()??;
+        if own == Some(&session) {
+            return None;
+        }
         if !client.is_running() {
             let _ = fs::remove_file(pointer);
             return None;
@@ -136,6 +148,15 @@ pub fn live(dirs: &Dirs) -> Vec<Entry> {
     let mut entries: Vec<_> =
         pointers.into_iter().flatten().flatten().filter_map(|file| entry(file.path())).collect();
     entries.sort_by(|a, b| (a.started, &a.id).cmp(&(b.started, &b.id)));
+    entries
+}
+
+/// Every session whose state has not expired, oldest first.
+pub fn all(dirs: &Dirs) -> Vec<Entry> {
+    let folders = dirs.state().ok().and_then(|state| fs::read_dir(state.join("sessions")).ok());
+    let entry = |folder: fs::DirEntry| Session::with_id(folder.file_name().to_str()?, dirs).entry();
+    let mut entries: Vec<_> = folders.into_iter().flatten().flatten().filter_map(entry).collect();
+    entries.sort_by_key(|entry| entry.started);
     entries
 }
 

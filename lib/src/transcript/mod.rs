@@ -3,6 +3,7 @@
 //! Memory is bounded by the longest row. Rows that are torn, unknown or huge are skipped. The
 //! client writes late, so the newest reply, and the call that a hook is asked about, may be missing.
 
+mod bookmarks;
 mod lines;
 #[cfg(test)]
 mod tests;
@@ -11,9 +12,11 @@ use std::fs::{self, File};
 use std::iter;
 use std::path::{Path, PathBuf};
 
+pub use bookmarks::Bookmarks;
 use lines::Lines;
 
 use crate::prose::Prompt;
+use crate::protocol::row::PLAN_TOOL;
 pub use crate::protocol::row::{Item, Outcome, Part, Row, Tokens, ToolCall, ToolResult};
 
 /// The transcript as it was when opened.
@@ -120,6 +123,22 @@ impl Transcript {
             .filter_map(Row::into_part)
             .map(|part| part.tokens.input)
             .find(|tokens| *tokens > 0)
+    }
+
+    /// Whether the user has approved a plan in plan mode. It may read the whole file.
+    pub fn has_approved_plan(&self) -> bool {
+        let is_approved = |(mut offset, call): (u64, ToolCall)| {
+            let result = self.after_with(&mut offset, &call.id).find_map(|row| match row.item {
+                Item::Results(results) => results.into_iter().find(|it| it.call == call.id),
+                _ => None,
+            });
+            call.tool == PLAN_TOOL && result.is_some_and(|it| it.outcome == Outcome::Succeeded)
+        };
+        let calls = |row: Row| {
+            let offset = row.offset;
+            row.into_part().into_iter().flat_map(|part| part.calls).map(move |call| (offset, call))
+        };
+        self.after_with(&mut 0, PLAN_TOOL).flat_map(calls).any(is_approved)
     }
 
     /// The transcripts of the session's subagents, in the order of their names.

@@ -1,0 +1,146 @@
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use tenter::git::{Listing, Repo};
+use tenter::prelude::*;
+use tenter::{dirs, files, text};
+use walkdir::{DirEntry, WalkDir};
+
+hook! {
+    /// Suggests a written plan before the first change to source code. It never blocks.
+    ///
+    /// It looks once for each session and repository, and gives a note unless a plan was approved in
+    /// the session's plan mode or a plan file has changed within `window_days`. A committed plan is as
+    /// old as its last commit. Empty files and dependency folders do not count.
+    name: "plan-gate",
+    on: &[PreToolUse.of(Tools::EDITORS)],
+    settings: &[Settings::TABLE],
+    example: r#"{"tool_input":{"file_path":"src/main.rs"}}"#,
+    run: check,
+}
+
+settings! {
+    pub struct Settings in "plan-gate" {
+        /// How recently a plan must have changed.
+        #[project(Sets)]
+        window_days: u32 = 14,
+        /// The files that are plans. As in `.gitignore`, a glob with no slash matches at any depth.
+        #[project(Sets)]
+        globs: Vec<String> = GLOBS.map(String::from).into(),
+    }
+}
+
+const GLOBS: [&str; 4] =
+    ["PLAN.md", "SPEC.md", "*.spec.md", "**/{plans,specs,tasks}/**/*.{md,markdown}"];
+
+/// A search that takes longer is given up, in silence.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+#[derive(Default, Serialize, Deserialize)]
+struct Searched {
+    roots: BTreeSet<String>,
+}
+session_state!(Searched in "plan-gate", version 1);
+
+fn check(ctx: &Context) -> Result<Verdict> {
+    // Planning is for the conversation that a subagent works for.
+    let file = ctx.event.file().filter(|_| !ctx.event.in_subagent());
+    let Some(file) = file.filter(|file| files::is_source(files::name(file).as_ref())) else {
+        return Ok(Verdict::PASS);
+    };
+    let file = dirs::resolve(&ctx.cwd().join(file));
+    let repo = file.ancestors().skip(1).find_map(Repo::at);
+    let root =
+        repo.as_ref().map_or_else(|| dirs::resolve(ctx.dirs.project()), |it| it.root.clone());
+    let key = root.to_string_lossy();
+    if !file.strip_prefix(&root).is_ok_and(files::is_source)
+        || ctx.session().read::<Searched>()?.roots.contains(&*key)
+        || repo.as_ref().is_some_and(|repo| repo.is_ignored(&file))
+        || !ctx
+            .session()
+            .update(|searched: &mut Searched| searched.roots.insert(key.to_string()))?
+    {
+        return Ok(Verdict::PASS);
+    }
+
+    let Settings { window_days, globs } = ctx.settings();
+    let since = Timestamp::now().as_second().saturating_sub(i64::from(window_days) * 86_400).max(0);
+    let Some(plans) = plans(&root, &globs) else { return Ok(Verdict::PASS) };
+    if has_changed(&root, repo.as_ref(), &plans, since)?
+        || ctx.transcript().is_some_and(|it| it.has_approved_plan())
+    {
+        return Ok(Verdict::PASS);
+    }
+    let looked_for = if globs == GLOBS {
+        "PLAN.md, SPEC.md, *.spec.md, and Markdown under plans/, specs/ or tasks/".into()
+    } else {
+        globs.join(", ")
+    };
+    Ok(Verdict::note(format!(
+        "No plan in {} has changed in the last {} (looked for {looked_for}). If this is more than a \
+         small fix, first write down the goal, the steps and how you will check them.",
+        ctx.dirs.show(&root),
+        text::count(window_days as usize, "day")
+    )))
+}
+
+/// Files that git ignores count too, since plans are often kept out of history.
+fn plans(root: &Path, globs: &[String]) -> Option<Vec<PathBuf>> {
+    let (started, mut plans) = (Instant::now(), Vec::new());
+    let globs: Vec<_> = globs.iter().map(|glob| glob.to_lowercase()).collect();
+    let relative =
+        |entry: &DirEntry| entry.path().strip_prefix(root).map(PathBuf::from).unwrap_or_default();
+    let is_foreign = |entry: &DirEntry| {
+        let inside = relative(entry).join("file");
+        files::is_vendored(&inside)
+            || files::is_generated(&inside)
+            || entry.path().join(".git").exists()
+    };
+    let walk = WalkDir::new(root).min_depth(1).into_iter();
+    for entry in walk.filter_entry(|it| !it.file_type().is_dir() || !is_foreign(it)).flatten() {
+        if started.elapsed() > PATIENCE {
+            return None;
+        }
+        let path = relative(&entry);
+        if !files::is_source(&path)
+            && files::matches(&globs, path.to_string_lossy().to_lowercase().as_ref())
+            && files::read_text(entry.path())
+                .is_some_and(|text| text.contains(char::is_alphanumeric))
+        {
+            plans.push(path);
+        }
+    }
+    Some(plans)
+}
+
+/// A fresh clone makes every file look new, so git dates those that it holds as they are.
+fn has_changed(root: &Path, repo: Option<&Repo>, plans: &[PathBuf], since: i64) -> Result<bool> {
+    let is_new = |plan: &PathBuf| {
+        let changed = root.join(plan).metadata().and_then(|meta| meta.modified()).ok();
+        changed
+            .and_then(|it| Timestamp::try_from(it).ok())
+            .is_some_and(|it| it.as_second() >= since)
+    };
+    let Some(repo) = repo.filter(|repo| !plans.is_empty() && repo.commit("HEAD").is_some()) else {
+        return Ok(plans.iter().any(is_new));
+    };
+    // In batches that fit on a command line.
+    for plans in plans.chunks(500) {
+        let specs: Vec<_> =
+            plans.iter().map(|plan| format!(":(literal){}", plan.display())).collect();
+        let changes = repo.status_of(&specs, Listing::Tracked)?;
+        let is_uncommitted =
+            |plan| !repo.is_in_head(plan) || changes.iter().any(|it| it.path == *plan);
+        let newest =
+            ["rev-list", "-1", &format!("--max-age={since}"), "HEAD", "--"].map(String::from);
+        if plans.iter().any(|plan| is_new(plan) && is_uncommitted(plan))
+            || !repo.git(newest.iter().chain(&specs))?.is_empty()
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
