@@ -1,5 +1,6 @@
 //! The hooks, and the registry from which their wiring and documentation are made.
 
+pub mod evidence;
 pub mod guards;
 pub mod nudges;
 pub mod quality;
@@ -16,6 +17,7 @@ pub struct Family {
 pub static FAMILIES: &[&Family] = &[
     &guards::FAMILY,
     &quality::FAMILY,
+    &evidence::FAMILY,
     &nudges::FAMILY,
 ];
 

@@ -32,14 +32,23 @@ pub fn excerpt(text: &str, limit: usize) -> String {
     }
 }
 
+/// A program's output without its terminal codes.
+pub fn without_colours(output: &str) -> Cow<'_, str> {
+    if !output.contains('\x1b') {
+        return output.into();
+    }
+    // The test harness of Rust also resets the character set.
+    let output = output.replace("\x1b(B", "").replace('\x0f', "");
+    let mut pieces = output.split("\x1b[");
+    let first = pieces.next();
+    let rest = pieces.filter_map(|piece| piece.split_once(|c: char| c.is_ascii_alphabetic()));
+    first.into_iter().chain(rest.map(|(_, text)| text)).collect::<String>().into()
+}
+
 /// The last lines of a program's output, each of a readable length and without its colours.
 pub fn tail(output: &str, lines: usize) -> String {
-    let shorten = |line: &str| {
-        let mut pieces = line[..line.floor_char_boundary(8192)].split("\x1b[");
-        let first = pieces.next();
-        let rest = pieces.filter_map(|piece| piece.split_once(|c: char| c.is_ascii_alphabetic()));
-        first.into_iter().chain(rest.map(|(_, text)| text)).collect::<String>()
-    };
+    let shorten =
+        |line: &str| without_colours(&line[..line.floor_char_boundary(8192)]).into_owned();
     // Cleaned before the cut, which could remove the line that marks a secret as one.
     let filled = output.lines().rev().filter(|line| !line.trim().is_empty());
     let mut end: Vec<_> = filled.take(lines + 200).map(shorten).collect();

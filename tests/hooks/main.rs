@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod branch_guard;
+mod evidence_recorder;
 mod explainer_gate;
 mod hook_edit_smoke;
 mod plan_gate;
@@ -11,4 +12,5 @@ mod require_agent_model;
 mod run_referee_guard;
 mod runner;
 mod shell_hook;
+mod test_gate;
 mod worktree_gate;

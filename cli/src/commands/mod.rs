@@ -18,11 +18,13 @@ mod allow;
 mod completions;
 mod config;
 mod doctor;
+mod evidence;
 mod explain;
 mod generate;
 mod install;
 mod list;
 mod log;
+mod mutate;
 mod offload;
 mod plugin;
 mod referee;
@@ -51,6 +53,8 @@ commands! {
     Snooze(snooze),
     Trust(trust),
     Config(config),
+    Evidence(evidence),
+    Mutate(mutate),
     Referee(referee),
     Offload(offload),
 }

@@ -4,6 +4,7 @@ pub mod matcha_offload_gate;
 pub mod plan_gate;
 pub mod push_gate;
 pub mod shell_hook;
+pub mod test_gate;
 
 #[rustfmt::skip]
 pub static FAMILY: crate::Family = crate::Family {
@@ -14,5 +15,6 @@ pub static FAMILY: crate::Family = crate::Family {
         &plan_gate::HOOK,
         &push_gate::HOOK,
         &shell_hook::HOOK,
+        &test_gate::HOOK,
     ],
 };

@@ -92,6 +92,15 @@ pub fn is_source(path: &Path) -> bool {
     source_kind(path).is_some()
 }
 
+/// Text for people, on which no build or test depends.
+pub fn is_prose(path: &Path) -> bool {
+    let name = folded_name(path);
+    let is_input = ["requirements", "constraints", "cmakelists"].iter().any(|it| name.contains(it));
+    is_among("md markdown mdx rst adoc asciidoc org", &extension(path))
+        || is_among("license licence notice authors changelog readme", &name)
+        || name.ends_with(".txt") && !is_input && !is_test(path) && !is_under(path, "requirements")
+}
+
 pub fn is_test(path: &Path) -> bool {
     is_named_as_test(path) || is_under(path, TEST_FOLDERS)
 }

@@ -1,22 +1,26 @@
 //! Claude Code's side of the conversation. Only this module knows the client's field names.
 
 mod agent;
+mod browser;
 mod edit;
 mod event;
 mod kind;
 mod recipe;
 mod reply;
+mod result;
 pub mod row;
 mod sample;
 pub mod status;
 mod turn;
 
 pub use agent::{Spawn, has_subagent_model};
+pub use browser::BrowserAction;
 pub use edit::{Edit, Replacement};
 pub use event::{Event, MAX_PAYLOAD};
 pub use kind::EventKind;
 pub use recipe::is_recipe_variable;
 pub use reply::Reply;
+pub use result::{Ending, Returned};
 pub use turn::{
     SESSION_VARIABLES, client_pid, is_headless, session_env_file, session_of_shell, typed,
 };

@@ -80,6 +80,11 @@ impl Line {
         local.filter_map(|call| Some((call, GitCall::of(call)?)))
     }
 
+    /// Where one of its own calls stands in the line.
+    pub fn index_of(&self, call: &Call) -> usize {
+        self.calls.element_offset(call).unwrap_or(self.calls.len())
+    }
+
     /// The calls that led to this one, the nearest first.
     pub fn parents<'a>(&'a self, call: &Call) -> impl Iterator<Item = &'a Call> + use<'a> {
         let parent = |call: &Call| self.calls.get(call.parent?);

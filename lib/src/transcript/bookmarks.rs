@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Row, Transcript};
+use super::{Exchange, Row, Transcript};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Bookmarks(BTreeMap<String, u64>);
@@ -15,6 +15,18 @@ impl Bookmarks {
         for (name, transcript) in files(main) {
             let offset = self.0.entry(name.clone()).or_default();
             transcript.after_with(offset, needle).for_each(|row| take(&name, row));
+        }
+    }
+
+    /// The same for the calls of the wanted tools, each with its result.
+    pub fn exchanges(
+        &mut self,
+        main: Transcript,
+        is_wanted: fn(&str) -> bool,
+        mut take: impl FnMut(Exchange),
+    ) {
+        for (name, transcript) in files(main) {
+            transcript.exchanges(self.0.entry(name).or_default(), is_wanted).for_each(&mut take);
         }
     }
 

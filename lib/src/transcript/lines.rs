@@ -1,5 +1,6 @@
 //! The lines of a large file, in either direction, in bounded memory.
 
+use std::borrow::Borrow;
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 
@@ -8,15 +9,15 @@ pub const MAX_LINE: usize = 8 << 20;
 const CHUNK: usize = 32 << 10;
 
 /// Reads from the file through one buffer, which grows only to hold a long line.
-pub struct Lines<'a> {
-    file: &'a File,
+pub struct Lines<F> {
+    file: F,
     buffer: Vec<u8>,
     /// Where in the file the buffer starts.
     at: u64,
 }
 
-impl<'a> Lines<'a> {
-    pub fn new(file: &'a File) -> Self {
+impl<F: Borrow<File>> Lines<F> {
+    pub fn new(file: F) -> Self {
         Self { file, buffer: Vec::new(), at: 0 }
     }
 
@@ -66,6 +67,10 @@ impl<'a> Lines<'a> {
     fn load(&mut self, start: u64, end: u64) -> Option<()> {
         self.at = start;
         self.buffer.resize((end - start) as usize, 0);
-        self.file.read_exact_at(&mut self.buffer, start).inspect_err(|_| self.buffer.clear()).ok()
+        self.file
+            .borrow()
+            .read_exact_at(&mut self.buffer, start)
+            .inspect_err(|_| self.buffer.clear())
+            .ok()
     }
 }

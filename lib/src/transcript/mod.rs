@@ -4,6 +4,7 @@
 //! client writes late, so the newest reply, and the call that a hook is asked about, may be missing.
 
 mod bookmarks;
+mod exchanges;
 mod lines;
 #[cfg(test)]
 mod tests;
@@ -13,7 +14,8 @@ use std::iter;
 use std::path::{Path, PathBuf};
 
 pub use bookmarks::Bookmarks;
-use lines::Lines;
+pub use exchanges::Exchange;
+pub(crate) use lines::Lines;
 
 use crate::prose::Prompt;
 use crate::protocol::row::PLAN_TOOL;

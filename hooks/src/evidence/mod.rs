@@ -1,0 +1,16 @@
+//! Recorders store what really happened, and their gates read that.
+
+pub mod evidence_recorder;
+pub mod mutate;
+pub mod names;
+pub mod observe;
+pub mod run;
+
+#[rustfmt::skip]
+pub static FAMILY: crate::Family = crate::Family {
+    name: "evidence",
+    summary: "Let a claim count only when something really ran.",
+    hooks: &[
+        &evidence_recorder::HOOK,
+    ],
+};

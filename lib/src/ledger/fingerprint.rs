@@ -1,0 +1,169 @@
+//! What a work tree held, in a form that can be compared with any commit later.
+
+use std::collections::{BTreeMap, HashMap};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use git2::{ObjectType, Oid, Tree};
+use serde::{Deserialize, Serialize};
+
+use crate::files;
+use crate::git::{Entry, Listing, Repo};
+
+/// Untracked files beyond these limits are output or dependencies that nobody has ignored yet.
+const MAX_UNTRACKED: usize = 300;
+const MAX_UNTRACKED_SIZE: u64 = 8 << 20;
+
+/// HEAD, and the files that differ from it. Prose is left out, since no check depends on it.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Fingerprint {
+    /// Empty before the first commit.
+    pub head: String,
+    /// The blob id of each. A deleted file has an empty one.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub changed: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub untracked: BTreeMap<String, String>,
+}
+
+impl Fingerprint {
+    pub fn take(repo: &Repo) -> Result<Self> {
+        let mut entries = repo.status(Listing::UntrackedFiles)?;
+        entries.retain(|entry| !entry.is_dir && !files::is_prose(&entry.path));
+        let (mut untracked, changed): (Vec<_>, _) =
+            entries.into_iter().partition(Entry::is_untracked);
+        untracked.sort_by_cached_key(|entry| !files::is_source(&entry.path));
+        untracked.truncate(MAX_UNTRACKED);
+        untracked.retain(|entry| {
+            let meta = repo.root.join(&entry.path).symlink_metadata();
+            meta.is_ok_and(|meta| meta.len() <= MAX_UNTRACKED_SIZE)
+        });
+        let paths = |entries: Vec<Entry>| Vec::from_iter(entries.into_iter().map(|it| it.path));
+        Ok(Self {
+            head: repo.commit("HEAD").unwrap_or_default(),
+            changed: blob_ids(repo, paths(changed))?,
+            untracked: blob_ids(repo, paths(untracked))?,
+        })
+    }
+
+    fn blob(&self, path: &str) -> Option<&str> {
+        self.changed.get(path).or_else(|| self.untracked.get(path)).map(String::as_str)
+    }
+}
+
+/// The ids that the files would have in a commit. Git works them out, as it may convert line ends.
+fn blob_ids(repo: &Repo, paths: Vec<PathBuf>) -> Result<BTreeMap<String, String>> {
+    let is_file =
+        |path: &PathBuf| repo.root.join(path).symlink_metadata().is_ok_and(|it| it.is_file());
+    let (files, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(is_file);
+    let name = |path: &PathBuf| path.to_string_lossy().into_owned();
+    let mut ids = BTreeMap::new();
+    for chunk in files.chunks(500) {
+        let output = repo.output(repo.command().args(["hash-object", "--"]).args(chunk))?;
+        ids.extend(chunk.iter().map(name).zip(String::from_utf8(output)?.lines().map(Into::into)));
+    }
+    for path in &others {
+        let whole = repo.root.join(path);
+        let link = whole.read_link().ok();
+        let link =
+            link.and_then(|to| Oid::hash_object(ObjectType::Blob, to.as_os_str().as_bytes()).ok());
+        let submodule = || Repo::at(&whole)?.commit("HEAD");
+        ids.insert(
+            name(path),
+            link.map(|id| id.to_string()).or_else(submodule).unwrap_or_default(),
+        );
+    }
+    Ok(ids)
+}
+
+/// The content that evidence is wanted for.
+pub struct Content<'a> {
+    objects: &'a git2::Repository,
+    tree: Tree<'a>,
+    /// What a commit that is yet to be made adds to the tree.
+    pending: BTreeMap<String, String>,
+    blobs: HashMap<String, String>,
+}
+
+impl<'a> Content<'a> {
+    pub fn of_commit(repo: &'a Repo, commit: &str) -> Result<Self> {
+        let objects = repo.objects()?;
+        let tree = objects.revparse_single(commit)?.peel_to_tree()?;
+        Ok(Self { objects, tree, pending: BTreeMap::new(), blobs: HashMap::new() })
+    }
+
+    /// What HEAD will hold once the work tree is committed. Untracked files count if they are source.
+    pub fn of_work_tree(repo: &'a Repo) -> Result<Self> {
+        let Fingerprint { mut changed, untracked, .. } = Fingerprint::take(repo)?;
+        changed.extend(untracked.into_iter().filter(|(path, _)| files::is_source(path.as_ref())));
+        Ok(Self { pending: changed, ..Self::of_commit(repo, "HEAD")? })
+    }
+
+    /// Whether each of its files was, prose aside, the same when the fingerprint was taken.
+    pub fn matches(&mut self, seen: &Fingerprint) -> bool {
+        let is_same = seen.changed.iter().all(|(path, id)| self.blob(path) == id)
+            && seen.untracked.iter().all(|(path, id)| ["", id].contains(&self.blob(path)));
+        if !is_same {
+            return false;
+        }
+        let head = self.objects.revparse_single(&seen.head).and_then(|it| it.peel_to_tree()).ok();
+        let was_held = |(path, id): (&String, &String)| {
+            seen.blob(path).is_some() || blob_in(head.as_ref(), path) == *id
+        };
+        let is_explained = |path: &str| {
+            seen.blob(path).is_some()
+                || self.pending.contains_key(path)
+                || files::is_prose(path.as_ref())
+        };
+        self.pending.iter().all(was_held)
+            && self.differs_only_in(head.as_ref(), Some(&self.tree), "", &is_explained)
+    }
+
+    fn blob(&mut self, path: &str) -> &str {
+        if !self.blobs.contains_key(path) {
+            let id = self.pending.get(path).cloned();
+            self.blobs.insert(path.into(), id.unwrap_or_else(|| blob_in(Some(&self.tree), path)));
+        }
+        &self.blobs[path]
+    }
+
+    /// Unlike a diff, this skips equal folders and stops at the first difference that matters.
+    fn differs_only_in(
+        &self,
+        old: Option<&Tree>,
+        new: Option<&Tree>,
+        prefix: &str,
+        is_explained: &dyn Fn(&str) -> bool,
+    ) -> bool {
+        if old.map(Tree::id) == new.map(Tree::id) {
+            return true;
+        }
+        let entries = |tree: Option<&Tree>| {
+            tree.into_iter().flatten().map(|it| it.to_owned()).collect::<Vec<_>>()
+        };
+        let is_in_old = |name: &[u8]| old.is_some_and(|old| old.get_name_bytes(name).is_some());
+        let added = entries(new).into_iter().filter(|it| !is_in_old(it.name_bytes()));
+        entries(old).into_iter().chain(added).all(|entry| {
+            let sides = [old, new].map(|tree| tree?.get_name_bytes(entry.name_bytes()));
+            let [before, after] = sides.each_ref().map(|it| it.as_ref().map(|it| it.id()));
+            if before == after {
+                return true;
+            }
+            let path = format!("{prefix}{}", String::from_utf8_lossy(entry.name_bytes()));
+            let is_file = sides.iter().flatten().any(|it| it.kind() != Some(ObjectType::Tree));
+            (!is_file || is_explained(&path)) && {
+                let [old, new] = [before, after].map(|id| self.objects.find_tree(id?).ok());
+                self.differs_only_in(old.as_ref(), new.as_ref(), &(path + "/"), is_explained)
+            }
+        })
+    }
+}
+
+/// Empty where there is no such file.
+fn blob_in(tree: Option<&Tree>, path: &str) -> String {
+    let entry = tree.and_then(|tree| tree.get_path(Path::new(path)).ok());
+    let file = entry.filter(|entry| entry.kind() != Some(ObjectType::Tree));
+    file.map(|entry| entry.id().to_string()).unwrap_or_default()
+}

@@ -1,0 +1,198 @@
+//! What was really run in a repository, with what outcome, and on what content.
+//!
+//! One append-only JSON Lines file serves all of a repository's worktrees.
+
+mod fingerprint;
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::iter;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+pub use fingerprint::{Content, Fingerprint};
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use crate::context::Context;
+use crate::git::Repo;
+use crate::runs::{Counts, Kind, Report};
+use crate::state::{self, Stored};
+use crate::transcript::Lines;
+use crate::{settings, text};
+
+settings! {
+    pub struct Settings in "evidence-recorder" {
+        /// How many of the last lines of output a record keeps.
+        #[project(Sets)]
+        tail_lines: usize = 40,
+        /// Days after which a record is dropped.
+        #[project(Sets)]
+        keep_days: u16 = 30,
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Passed,
+    Failed,
+    Unknown,
+}
+
+impl Outcome {
+    pub fn of(succeeded: Option<bool>) -> Self {
+        succeeded.map_or(Self::Unknown, |it| if it { Self::Passed } else { Self::Failed })
+    }
+
+    pub fn name(self) -> &'static str {
+        ["passed", "failed", "unknown"][self as usize]
+    }
+}
+
+/// A search reads the fingerprint alone and never the tail, so those stay first and last.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Record {
+    /// `None` if the content that was checked is not known.
+    pub fingerprint: Option<Fingerprint>,
+    pub time: Timestamp,
+    pub session: Option<String>,
+    /// Where it ran, from the top of its work tree.
+    pub dir: PathBuf,
+    pub command: String,
+    pub kind: Kind,
+    pub outcome: Outcome,
+    pub millis: Option<u64>,
+    /// The sum of `suites`.
+    pub counts: Counts,
+    pub suites: Vec<Counts>,
+    pub failed: Vec<String>,
+    /// It ran against a fault that `tenter mutate` had put in, after it had passed without.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_mutation: bool,
+    pub tail: String,
+}
+
+impl Stored for Record {
+    const VERSION: u32 = 1;
+}
+
+const OPENING: &[u8] = br#"{"version":1,"fingerprint":"#;
+
+impl Record {
+    /// A run that has just ended, as yet without a fingerprint. Its output alone gives the outcome.
+    pub fn new(ctx: &Context, kind: Kind, command: &str, dir: &Path, output: &str) -> Self {
+        let report = Report::read(kind, output);
+        Self {
+            fingerprint: None,
+            time: Timestamp::now(),
+            session: ctx.event.session_id().map(|id| text::excerpt(id, 100)),
+            dir: text::clean(&dir.to_string_lossy()).into(),
+            command: text::excerpt(command, 1000),
+            kind,
+            outcome: Outcome::of(report.verdict()),
+            millis: None,
+            counts: report.suites.iter().copied().sum(),
+            failed: report.failed.iter().map(|name| text::excerpt(name, 400)).collect(),
+            suites: report.suites,
+            is_mutation: false,
+            tail: text::tail(output, ctx.settings::<Settings>().tail_lines.min(1000)),
+        }
+    }
+
+    /// "12 passed, 1 failed", or the outcome where nothing was counted.
+    pub fn result(&self) -> String {
+        let Counts { passed, failed, skipped } = self.counts;
+        let counts = [(passed, "passed"), (failed, "failed"), (skipped, "skipped")];
+        let counted = counts.iter().filter(|(number, _)| *number > 0);
+        let mut parts: Vec<_> = counted.map(|(number, what)| format!("{number} {what}")).collect();
+        if parts.is_empty() || self.outcome != Outcome::of(Some(failed == 0)) {
+            parts.insert(0, self.outcome.name().into());
+        }
+        parts.join(", ")
+    }
+}
+
+pub struct Ledger {
+    pub path: PathBuf,
+    /// Older records no longer count.
+    since: Timestamp,
+}
+
+impl Ledger {
+    pub fn of(ctx: &Context, repo: &Repo) -> Result<Self> {
+        let name = text::digest(repo.common_dir.as_os_str().as_encoded_bytes());
+        let kept = SignedDuration::from_hours(24 * i64::from(ctx.settings::<Settings>().keep_days));
+        let path = ctx.dirs.state()?.join("ledgers").join(name).with_extension("jsonl");
+        Ok(Self { path, since: Timestamp::now() - kept })
+    }
+
+    pub fn add(&self, record: &Record) -> Result<()> {
+        let _lock = state::lock(&self.path)?;
+        self.prune()?;
+        state::append(&self.path, record).map(drop)
+    }
+
+    /// Rewrites the file once a day at most. Lines of a later version are judged by their time too.
+    fn prune(&self) -> Result<()> {
+        #[derive(Deserialize)]
+        struct Dated {
+            time: Timestamp,
+        }
+        let time = |line: &[u8]| serde_json::from_slice::<Dated>(line).ok().map(|it| it.time);
+        let lines = File::open(&self.path).map(|file| BufReader::new(file).split(b'\n'));
+        let oldest = lines.into_iter().flatten().map_while(Result::ok).find_map(|line| time(&line));
+        if oldest.is_none_or(|oldest| oldest >= self.since - SignedDuration::from_hours(24)) {
+            return Ok(());
+        }
+        let all = fs::read(&self.path)?;
+        let lines = all.split_inclusive(|&byte| byte == b'\n');
+        let kept: Vec<_> = lines.filter(|line| time(line) >= Some(self.since)).collect();
+        state::write_bytes(&self.path, &kept.concat())
+    }
+
+    /// The runs, without those against a deliberate fault.
+    pub fn newest_first(&self) -> impl Iterator<Item = Record> {
+        self.search(|_| true).filter(|record| !record.is_mutation)
+    }
+
+    /// The records that were made on this content, newest first.
+    pub fn current(&self, mut content: Content) -> Vec<Record> {
+        let mut known = HashMap::<Vec<u8>, bool>::new();
+        let finder = memchr::memmem::Finder::new(r#","time":""#);
+        let is_current = |line: &[u8]| {
+            let Some(json) = finder.find(line).and_then(|end| line.get(OPENING.len()..end)) else {
+                return false;
+            };
+            known.get(json).copied().unwrap_or_else(|| {
+                let is_current = serde_json::from_slice(json).is_ok_and(|it| content.matches(&it));
+                known.insert(json.into(), is_current);
+                is_current
+            })
+        };
+        self.search(is_current).take(MAX_CURRENT).collect()
+    }
+
+    /// The records whose line, up to the output, passes a quick test. Torn lines are skipped.
+    pub fn search(&self, mut is_wanted: impl FnMut(&[u8]) -> bool) -> impl Iterator<Item = Record> {
+        let tail = memchr::memmem::Finder::new(r#","tail":"#);
+        let file = File::open(&self.path).ok();
+        let mut end = file.as_ref().and_then(|it| it.metadata().ok()).map_or(0, |it| it.len());
+        let mut lines = file.map(Lines::new);
+        let records = iter::from_fn(move || {
+            let lines = lines.as_mut().filter(|_| end > 0)?;
+            let start = lines.line_start(0, end)?;
+            let line = lines.line(start, end).filter(|line| {
+                line.starts_with(OPENING)
+                    && tail.find(line).is_some_and(|at| is_wanted(&line[..at]))
+            });
+            end = start.saturating_sub(1);
+            Some(line.and_then(|line| serde_json::from_slice::<Record>(line).ok()))
+        });
+        records.flatten().take_while(|record| record.time >= self.since)
+    }
+}
+
+/// More runs than this on the same content say nothing new.
+const MAX_CURRENT: usize = 300;

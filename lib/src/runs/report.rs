@@ -1,0 +1,214 @@
+//! What a test runner or a compiler says about its own run.
+
+use serde::{Deserialize, Serialize};
+
+use super::Kind;
+use crate::text;
+
+/// More names than this tell nobody anything.
+const MAX_NAMES: usize = 500;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Counts {
+    pub passed: u64,
+    pub failed: u64,
+    pub skipped: u64,
+}
+
+impl Counts {
+    pub fn total(self) -> u64 {
+        self.passed.saturating_add(self.failed).saturating_add(self.skipped)
+    }
+
+    /// Reads a list such as `2 failed | 3 passed (5)`. Errors count as failures.
+    fn read(list: &str) -> Option<Self> {
+        let words: Vec<_> = list.split([' ', ',', ';', '|']).filter(|it| !it.is_empty()).collect();
+        let (mut counts, mut is_list) = (Self::default(), false);
+        for pair in words.windows(2) {
+            let slot = match pair[1] {
+                "passed" | "passing" => &mut counts.passed,
+                "failed" | "failing" | "error" | "errors" | "timed" => &mut counts.failed,
+                "skipped" | "ignored" | "todo" | "pending" | "xfailed" => &mut counts.skipped,
+                _ => continue,
+            };
+            if let Ok(number) = pair[0].parse() {
+                (*slot, is_list) = (slot.saturating_add(number), true);
+            }
+        }
+        is_list.then_some(counts)
+    }
+}
+
+impl std::iter::Sum for Counts {
+    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
+        all.fold(Self::default(), |sum, it| Self {
+            passed: sum.passed.saturating_add(it.passed),
+            failed: sum.failed.saturating_add(it.failed),
+            skipped: sum.skipped.saturating_add(it.skipped),
+        })
+    }
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Report {
+    /// One for each summary, so for each of cargo's binaries and Go's packages.
+    pub suites: Vec<Counts>,
+    /// The tests that ran and failed, as the runner names them. A file that does not compile has none.
+    pub failed: Vec<String>,
+    /// A summary was seen that reports no failure.
+    has_success: bool,
+    has_failure: bool,
+    /// The tests counted one by one since the last summary.
+    tally: Counts,
+    /// Failures as they are named in passing, without their file and group.
+    brief: Vec<String>,
+    is_in_list: bool,
+}
+
+impl Report {
+    /// Reads the output of Vitest, Jest, pytest, cargo, nextest or Go, and the failed names of a few more.
+    pub fn read(kind: Kind, output: &str) -> Self {
+        let mut report = Self::default();
+        for line in output.lines().filter(|line| line.len() < 4096) {
+            let line = text::without_colours(line);
+            let line = line.trim_end().rsplit('\r').next().unwrap_or_default();
+            if kind == Kind::Test {
+                report.read_summary(line);
+                report.read_failure(line);
+            }
+            report.read_compiler(kind, line.trim_start());
+        }
+        for name in std::mem::take(&mut report.brief) {
+            if !report.failed.iter().any(|full| full.ends_with(&name)) {
+                report.failed.push(name);
+            }
+        }
+        report
+    }
+
+    /// Whether the run succeeded, if its output says.
+    pub fn verdict(&self) -> Option<bool> {
+        let has_failure = self.has_failure || !self.failed.is_empty();
+        (has_failure || self.has_success).then_some(!has_failure)
+    }
+
+    fn read_summary(&mut self, line: &str) {
+        let bare = line.trim_matches([' ', '=']);
+        let is_pytest = || {
+            let time = bare.rsplit_once(" in ").and_then(|(_, time)| time.split_once('s'));
+            bare.starts_with(|c: char| c.is_ascii_digit())
+                && time.is_some_and(|(seconds, _)| seconds.parse::<f64>().is_ok())
+        };
+        // nextest indents the summaries of the binaries that it runs, which count one test each.
+        let list = line.strip_prefix("test result: ").or_else(|| {
+            let nextest = || Some(bare.strip_prefix("Summary [")?.split_once(" run: ")?.1);
+            let named = bare.strip_prefix("Tests: ").or_else(|| bare.strip_prefix("Tests  "));
+            named.or_else(nextest).or_else(|| is_pytest().then_some(bare))
+        });
+        if let Some(counts) = list.and_then(Counts::read) {
+            self.close(counts, counts.failed == 0);
+        } else if ["Test Files  ", "Test Suites: ", "Errors  "]
+            .iter()
+            .any(|it| bare.starts_with(it))
+        {
+            self.has_failure |= Counts::read(bare).is_some_and(|files| files.failed > 0);
+        } else if line.starts_with("ok  \t") || line.starts_with("FAIL\t") {
+            self.close(self.tally, line.starts_with("ok"));
+        } else {
+            self.has_failure |= line == "FAIL" || line.starts_with("FAILED (");
+            self.tally.passed += u64::from(line.starts_with("--- PASS: "));
+            self.tally.failed += u64::from(line.starts_with("--- FAIL: "));
+            self.tally.skipped += u64::from(line.starts_with("--- SKIP: "));
+        }
+    }
+
+    fn close(&mut self, counts: Counts, succeeded: bool) {
+        self.suites.extend((counts.total() > 0).then_some(counts));
+        self.has_success |= succeeded;
+        self.has_failure |= !succeeded;
+        self.tally = Counts::default();
+    }
+
+    fn read_failure(&mut self, line: &str) {
+        // cargo's closing list, which is all that a tail of its output may show.
+        let listed = line.strip_prefix("    ").filter(|_| self.is_in_list);
+        self.is_in_list = listed.is_some() || line == "failures:";
+        let (names, name) = match line.trim_start().strip_prefix(['×', '✕', '✖']) {
+            Some(rest) => (&mut self.brief, without_time(rest)),
+            None => (&mut self.failed, listed.or_else(|| failed_name(line.trim_start()))),
+        };
+        if let Some(name) = name.map(str::trim).filter(|it| !it.is_empty())
+            && names.len() < MAX_NAMES
+            && !names.iter().any(|it| it == name)
+        {
+            names.push(name.into());
+        }
+    }
+
+    fn read_compiler(&mut self, kind: Kind, line: &str) {
+        const FAILURES: &[&str] = &[
+            "error: could not compile",
+            "error: test failed",
+            "error: test run failed",
+            "error: doctest failed",
+            "npm error Lifecycle script",
+            "BUILD FAILED",
+            "[INFO] BUILD FAILURE",
+        ];
+        const SUCCESSES: &[&str] =
+            &["Finished `", "Success: no issues found", "All checks passed!", "✓ built in"];
+        let is_count = line.starts_with("Found ") && !line.contains(" 0 ");
+        self.has_failure |= FAILURES.iter().any(|it| line.starts_with(it))
+            || line.starts_with("make") && line.contains(": *** ")
+            || kind != Kind::Test
+                && (line.contains(" error TS") || is_count && line.contains(" error"));
+        self.has_success |= kind != Kind::Test && SUCCESSES.iter().any(|it| line.starts_with(it));
+    }
+}
+
+fn failed_name(line: &str) -> Option<&str> {
+    let (mark, rest) = line.split_once(' ')?;
+    match mark {
+        // cargo, and with `-q`
+        "test" => Some(rest.strip_suffix(" ... FAILED")?.trim_end_matches(" - should panic")),
+        _ if rest == "--- FAILED" => Some(mark),
+        // nextest
+        "FAIL" if rest.starts_with('[') => rest.rsplit(' ').next(),
+        // Vitest. A file that fails as a whole has no `>`.
+        "FAIL" => Some(rest).filter(|name| name.contains(" > ")),
+        // Jest
+        "●" => Some(rest).filter(|it| {
+            !["Test suite failed to run", "Console", "Validation ", "Deprecation "]
+                .iter()
+                .any(|other| it.starts_with(other))
+        }),
+        // pytest. The parameters of a test may hold the dash that starts its message.
+        "FAILED" if rest.contains("::") => {
+            let (dash, bracket) = (rest.find(" - "), rest.find('['));
+            let end = if bracket.is_some() && bracket < dash {
+                rest.find("] - ").map(|at| at + 1)
+            } else {
+                dash
+            };
+            Some(&rest[..end.unwrap_or(rest.len())])
+        }
+        // Go
+        "---" => Some(rest.strip_prefix("FAIL: ")?.rsplit_once(" (")?.0),
+        // unittest, .NET, Maven and Gradle
+        "FAIL:" => Some(rest.split_once(" (")?.0),
+        "Failed" => Some(rest.strip_suffix("s]")?.rsplit_once(" [")?.0),
+        "[ERROR]" if line.ends_with("<<< FAILURE!") && !rest.starts_with("Tests run") => {
+            rest.split([' ', '(']).next()
+        }
+        _ if rest.starts_with("> ") => Some(line.strip_suffix(" FAILED")?.trim_end_matches("()")),
+        _ => None,
+    }
+}
+
+/// The name before a closing `23ms` or `(12 ms)`.
+fn without_time(line: &str) -> Option<&str> {
+    let timed = line.trim_end_matches(')').strip_suffix("ms")?.trim_end();
+    let name = timed.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    (name.len() < timed.len()).then(|| name.trim_end_matches('('))
+}
