@@ -7,6 +7,7 @@
 //! A hook is declared with [`hook!`] and becomes a program with [`main!`]. It never reads stdin,
 //! prints or exits: the [`runner`] does that.
 
+pub mod commit;
 pub mod config;
 pub mod context;
 mod conversation;

@@ -27,12 +27,22 @@ pub struct Finished {
 
 /// All that a command printed, if it succeeded in time.
 pub fn stdout_by(deadline: Instant, command: &mut Command) -> io::Result<Vec<u8>> {
-    let (reader, writer) = io::pipe()?;
-    command.stdout(writer).stderr(Stdio::null());
-    match run(deadline, command, &[], [Capture::new(reader, None)])? {
-        (status, [output]) if status.success() => Ok(output),
+    match filter_by(deadline, command, &[])? {
+        (status, output) if status.success() => Ok(output),
         (status, _) => Err(io::Error::other(status.to_string())),
     }
+}
+
+/// How a command ended, and every byte that it printed for this input.
+pub fn filter_by(
+    deadline: Instant,
+    command: &mut Command,
+    input: &[u8],
+) -> io::Result<(ExitStatus, Vec<u8>)> {
+    let (reader, writer) = io::pipe()?;
+    command.stdout(writer).stderr(Stdio::null());
+    let (status, [output]) = run(deadline, command, input, [Capture::new(reader, None)])?;
+    Ok((status, output))
 }
 
 /// Runs a command to its end, successful or not. The output is both streams, as a terminal would

@@ -65,6 +65,12 @@ impl Repo {
         })
     }
 
+    /// A work tree that has no `.git` of its own. Git must be told both places.
+    pub(crate) fn with_git_dir(root: &Path, git_dir: PathBuf) -> Self {
+        let common_dir = git_dir.clone();
+        Self { root: root.into(), git_dir, common_dir, deadline: None, objects: OnceCell::new() }
+    }
+
     /// A submodule is not one.
     pub fn is_linked_worktree(&self) -> bool {
         self.git_dir != self.common_dir
@@ -229,6 +235,6 @@ impl Repo {
     }
 }
 
-fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(crate) fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
     output.split(|&byte| byte == 0).filter(|record| !record.is_empty())
 }

@@ -20,6 +20,7 @@ use once_cell::unsync::OnceCell;
 use serde_json::Value;
 
 pub use lines::{Added, added_lines};
+pub(crate) use shell::{paths, transfers};
 
 use crate::context::Context;
 use crate::protocol::{Edit, Replacement};

@@ -68,12 +68,7 @@ impl<'a> Found<'a> {
                 }
             }
             Effect::Transfer { from, to, moves, clobbers } => {
-                let target = crate::shell::join(dir, &to);
-                let keeps_name =
-                    from.is_glob && Path::new(&*from).file_name() == target.file_name();
-                for from in paths(dir, &from) {
-                    let name = from.file_name().filter(|_| keeps_name);
-                    let to = tidy(&name.map_or(target.clone(), |name| target.with_file_name(name)));
+                for (from, to) in transfers(dir, &from, &to) {
                     let content = self.content_of(&from);
                     if moves {
                         self.push(call, &from, Action::MovesAway { to: to.clone() }, Content::Gone);
@@ -107,8 +102,20 @@ impl<'a> Found<'a> {
     }
 }
 
+/// Each path that is copied or moved, with its new path.
+pub fn transfers(dir: &Path, from: &Arg, to: &Arg) -> Vec<(PathBuf, PathBuf)> {
+    let target = crate::shell::join(dir, to);
+    let keeps_name = from.is_glob && Path::new(from.as_str()).file_name() == target.file_name();
+    let pair = |from: PathBuf| {
+        let name = from.file_name().filter(|_| keeps_name);
+        let to = tidy(&name.map_or(target.clone(), |name| target.with_file_name(name)));
+        (from, to)
+    };
+    paths(dir, from).into_iter().map(pair).collect()
+}
+
 /// A pattern that finds nothing stands for itself, as it does in the shell.
-fn paths(dir: &Path, word: &Arg) -> Vec<PathBuf> {
+pub fn paths(dir: &Path, word: &Arg) -> Vec<PathBuf> {
     let path = crate::shell::join(dir, word);
     let found = (word.is_glob && glob::is_pattern(word)).then(|| glob::expand(&path)).flatten();
     found
