@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use crate::config::Table;
 use crate::context::Context;
-use crate::manual::Manual;
+use crate::manual::{Filter, Manual};
 use crate::protocol::{Event, EventKind};
 use crate::verdict::Verdict;
 use crate::worker::Worker;
@@ -43,6 +43,8 @@ pub struct Hook {
     pub run: fn(&Context) -> Result<Verdict>,
     /// Its flags for use by hand.
     pub manual: &'static [Manual],
+    /// A flag that makes it a filter from stdin to stdout.
+    pub filter: Option<Filter>,
     /// What [`worker::spawn`](crate::worker::spawn) starts.
     pub worker: Option<Worker>,
 }
@@ -88,6 +90,7 @@ impl Hook {
         timeout: 30,
         run: |_| Ok(Verdict::PASS),
         manual: &[],
+        filter: None,
         worker: None,
     };
 

@@ -1,11 +1,13 @@
 //! A hook's flags for use by hand, such as `goal-pin --show`. They never wait on stdin.
 
+use std::io::Read;
+
 use anyhow::{Context as _, Result, ensure};
 
 use crate::context::Context;
 use crate::dirs::Dirs;
 use crate::hook::Hook;
-use crate::protocol::Reply;
+use crate::protocol::{Event, Reply};
 use crate::session::registry;
 use crate::text;
 
@@ -15,6 +17,29 @@ pub struct Manual {
     pub help: &'static str,
     /// Gets the session's context and the words after the flag, and returns what to print.
     pub run: fn(&Context, words: &str) -> Result<String>,
+}
+
+/// It exits 1 if it changed the text, and 2 if it could not read it.
+#[derive(Clone, Copy)]
+pub struct Filter {
+    pub flag: &'static str,
+    pub run: fn(&Context, text: &str) -> String,
+}
+
+impl Filter {
+    pub(crate) fn answer(&self, mut input: impl Read) -> Reply {
+        let mut bytes = Vec::new();
+        if let Err(error) = input.read_to_end(&mut bytes) {
+            return Reply {
+                stderr: format!("cannot read stdin: {error}\n"),
+                code: 2,
+                ..Reply::default()
+            };
+        }
+        let text = String::from_utf8_lossy(&bytes);
+        let stdout = (self.run)(&Context::new(Event::default()), &text);
+        Reply { code: u8::from(stdout != text), stdout, ..Reply::default() }
+    }
 }
 
 impl Manual {

@@ -69,6 +69,25 @@ pub fn detach(command: &mut Command, input: &[u8], stdout: Stdio) -> io::Result<
     start(command.stdout(stdout).stderr(Stdio::null()), input).map(drop)
 }
 
+/// Whether a command took its input and succeeded in time. What it leaves running stays, as the
+/// part of a clipboard program that serves the text must.
+pub fn hand_over(deadline: Instant, command: &mut Command, input: &[u8]) -> bool {
+    let Ok(mut child) = start(command.stdout(Stdio::null()).stderr(Stdio::null()), input) else {
+        return false;
+    };
+    while Instant::now() < deadline {
+        match child.try_wait() {
+            Ok(None) => std::thread::sleep(std::time::Duration::from_millis(2)),
+            ended => return ended.is_ok_and(|status| status.is_some_and(|it| it.success())),
+        }
+    }
+    let _ = rustix::process::kill_process_group(
+        rustix::process::Pid::from_child(&child),
+        rustix::process::Signal::KILL,
+    );
+    false
+}
+
 /// Input for a child. Unlike a pipe, it never waits for the child to read.
 pub fn file_holding(input: &[u8]) -> io::Result<File> {
     let mut file = tempfile::tempfile()?;

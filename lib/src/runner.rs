@@ -38,6 +38,9 @@ pub fn main(hook: &'static Hook, args: impl Iterator<Item = OsString>) -> ExitCo
         }
         Some("-h" | "--help") => print(help::page(hook)),
         Some(worker::FLAG) if let Some(worker) = hook.worker => work(hook, worker),
+        Some(flag) if let Some(filter) = hook.filter.filter(|it| it.flag == flag) => {
+            filter.answer(io::stdin().lock())
+        }
         _ if let Some(reply) = manual::answer(hook, &args) => reply,
         _ if io::stdin().is_terminal() => print(help::page(hook)),
         _ => answer(hook, args, io::stdin().lock()),

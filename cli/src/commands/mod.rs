@@ -29,6 +29,7 @@ mod offload;
 mod plugin;
 mod referee;
 mod run;
+mod scan;
 mod settings;
 mod snooze;
 mod stats;
@@ -46,6 +47,7 @@ commands! {
     Completions(completions),
     Generate(generate),
     Run(run),
+    Scan(scan),
     Doctor(doctor),
     Log(log),
     Stats(stats),

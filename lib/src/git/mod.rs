@@ -238,3 +238,8 @@ impl Repo {
 pub(crate) fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
     output.split(|&byte| byte == 0).filter(|record| !record.is_empty())
 }
+
+/// A setting from the user's own git configuration, for use outside a repository.
+pub fn user_config(key: &str) -> Option<String> {
+    git2::Config::open_default().ok()?.get_string(key).ok()
+}

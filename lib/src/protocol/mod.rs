@@ -5,6 +5,7 @@ mod browser;
 mod edit;
 mod event;
 mod kind;
+mod output;
 mod recipe;
 mod reply;
 mod result;

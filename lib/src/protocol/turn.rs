@@ -115,6 +115,17 @@ impl Event {
         tasks.is_some_and(|tasks| !tasks.is_empty())
     }
 
+    /// Whether the prompt is the client's word that a background task has ended.
+    pub fn is_task_notification(&self) -> bool {
+        self.prompt().is_some_and(|prompt| prompt.trim_start().starts_with(TASK_NOTIFICATION))
+    }
+
+    /// How many images come with the prompt.
+    pub fn images(&self) -> usize {
+        let attachments = self.fields.get("attachments").and_then(Value::as_array);
+        attachments.into_iter().flatten().filter(|it| it["type"] == "image").count()
+    }
+
     /// What the user asked a compaction to keep.
     pub fn compaction_instructions(&self) -> Option<&str> {
         self.filled("custom_instructions")

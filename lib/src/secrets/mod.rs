@@ -5,6 +5,7 @@
 
 mod bytes;
 mod cue;
+mod env;
 mod format;
 mod key;
 mod name;
@@ -18,13 +19,15 @@ mod splice;
 mod tests;
 mod token;
 mod url;
+mod wrapped;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
+pub use env::{env_values, is_distinctive};
 pub use random::sample;
-pub use scanner::{Leak, Output, Rule, Scanner, Settings};
-pub use splice::Spliced;
+pub use scanner::{Leak, Output, Rule, Scanner, Settings, has_mark};
+use splice::Spliced;
 
 /// How every label begins. It is in two pieces so that this file holds no label.
 const LABEL: &str = concat!("[tenter-", "redacted:");
@@ -100,6 +103,14 @@ pub fn replace<'a>(text: &'a str, found: &[Finding]) -> Cow<'a, str> {
         result.extend(text[start..kept].matches('\n'));
     }
     (result + &text[kept..]).into()
+}
+
+/// "2 github-token, 1 password".
+pub fn tally<'a>(found: impl IntoIterator<Item = &'a Finding>) -> String {
+    let mut counts = std::collections::BTreeMap::new();
+    found.into_iter().for_each(|it| *counts.entry(&it.kind).or_insert(0) += 1);
+    let each = counts.iter().map(|(kind, count)| format!("{count} {kind}"));
+    each.collect::<Vec<_>>().join(", ")
 }
 
 pub fn label(kind: &str) -> String {

@@ -1,5 +1,6 @@
 //! The detector with the user's own rules and exceptions.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -10,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Finding, bytes};
 use crate::config::Config;
-use crate::{settings, text};
+use crate::{files, settings, text};
 
 settings! {
     pub struct Settings in "secret-scanner" {
@@ -68,6 +69,10 @@ impl TryFrom<String> for Pattern {
 
 const MARKS: &[&str] = &["tenter:allow", "gitleaks:allow", "pragma: allowlist secret"];
 
+pub fn has_mark(line: &[u8]) -> bool {
+    MARKS.iter().any(|mark| bytes::contains(line, mark))
+}
+
 /// A finding as it is reported.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Leak {
@@ -93,8 +98,12 @@ impl Scanner {
 
     /// Whether the settings exclude a file, given by its path from the project's root.
     pub fn excludes(&self, path: &Path) -> bool {
-        let path = path.to_string_lossy();
-        self.settings.exclude.iter().any(|glob| fast_glob::glob_match(glob, &*path))
+        files::matches(&self.settings.exclude, path)
+    }
+
+    /// The same for an absolute path.
+    pub fn excludes_from(&self, root: &Path, path: &Path) -> bool {
+        files::matches_from(root, &self.settings.exclude, path)
     }
 
     /// What [`find`](super::find) and the user's rules find, less the allowed values.
@@ -116,6 +125,11 @@ impl Scanner {
         found
     }
 
+    /// The same in pasted text, where a token may be wrapped across lines.
+    pub fn find_wrapped(&self, text: &str) -> Vec<Finding> {
+        super::wrapped::find(text.as_bytes(), |text| self.find(text))
+    }
+
     pub fn allows(&self, value: &[u8]) -> bool {
         !self.settings.allow.is_empty() && self.settings.allow.contains(&fingerprint(value))
     }
@@ -130,11 +144,27 @@ impl Scanner {
                 line += 1 + memchr::memchr_iter(b'\n', &text[line_end..at]).count();
                 let start = memchr::memrchr(b'\n', &text[..at]).map_or(0, |it| it + 1);
                 line_end = memchr::memchr(b'\n', &text[at..]).map_or(text.len(), |it| at + it + 1);
-                is_marked = MARKS.iter().any(|mark| bytes::contains(&text[start..line_end], mark));
+                is_marked = has_mark(&text[start..line_end]);
             }
             Leak { fingerprint: fingerprint(&text[finding.span.clone()]), finding, line, is_marked }
         });
         leaks.collect()
+    }
+
+    /// The secrets of a file's new text whose values its old text did not have.
+    pub fn added(&self, old: impl AsRef<[u8]>, new: impl AsRef<[u8]>) -> Vec<Leak> {
+        let (old, new) = (old.as_ref(), new.as_ref());
+        let mut leaks = self.scan(new);
+        if !leaks.is_empty() {
+            let had: HashSet<_> = self.scan(old).into_iter().map(|it| it.fingerprint).collect();
+            leaks.retain(|leak| !had.contains(&leak.fingerprint));
+        }
+        // A value may have been there under a name that did not give it away. Each search reads
+        // the whole file, so only a few are made.
+        if leaks.len() <= 64 {
+            leaks.retain(|it| memchr::memmem::find(old, &new[it.finding.span.clone()]).is_none());
+        }
+        leaks
     }
 
     /// What is wrong with the user's rules.
