@@ -29,6 +29,7 @@ pub mod process;
 pub mod prose;
 pub mod protocol;
 pub mod release;
+pub mod review;
 pub mod runner;
 pub mod runs;
 pub mod secrets;

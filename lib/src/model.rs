@@ -124,6 +124,11 @@ impl Model {
         &self.argv[0]
     }
 
+    /// Tells one configured model from another.
+    pub fn identity(&self) -> String {
+        text::digest(format!("{:?}", (&self.argv, &self.env)))
+    }
+
     pub fn is_installed(&self) -> bool {
         let path = self.env.get("PATH").map(Into::into).or_else(|| std::env::var_os("PATH"));
         which::which_in(self.program(), path, ".").is_ok()

@@ -88,6 +88,17 @@ impl Verdict {
         self
     }
 
+    /// All that two verdicts say. Of two stops, the first stands.
+    pub fn and(self, other: Self) -> Self {
+        let both = |a: Option<String>, b| a.into_iter().chain(b).reduce(|a, b| a + "\n" + &b);
+        Self {
+            stop: self.stop.or(other.stop),
+            note: both(self.note, other.note),
+            notice: both(self.notice, other.notice),
+            ..self
+        }
+    }
+
     pub fn by_rule(self, id: impl Into<String>) -> Self {
         Self { rule: Some(id.into()), ..self }
     }

@@ -9,6 +9,7 @@ mod hook_edit_smoke;
 mod plan_gate;
 mod push_gate;
 mod require_agent_model;
+mod reviews;
 mod run_referee_guard;
 mod runner;
 mod shell_hook;

@@ -1,22 +1,22 @@
 //! One file of a prediction, and where its content is read from.
 
 use std::collections::HashSet;
-use std::ffi::{OsStr, OsString};
+
 use std::fs;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 use once_cell::unsync::OnceCell;
 use tempfile::TempDir;
 
+use crate::files;
 use crate::git::Repo;
 use crate::protocol::MAX_PAYLOAD;
 use crate::writes::{Added, added_lines};
-use crate::{files, process};
 
 /// Listing a large work tree on a cold disk takes longer than other questions do.
 pub const PATIENCE: Duration = Duration::from_secs(20);
@@ -71,7 +71,7 @@ impl Store {
     /// `None` for a submodule, and past the limit of size.
     pub fn bytes(&self, source: &Source) -> Option<Vec<u8>> {
         match source {
-            Source::Object(id) => self.blob(id.as_ref()),
+            Source::Object(id) => self.repo.blob(id.as_ref()),
             Source::Disk(path) => match path.symlink_metadata().ok()? {
                 meta if meta.is_symlink() => {
                     Some(path.read_link().ok()?.into_os_string().into_vec())
@@ -90,14 +90,6 @@ impl Store {
 
     pub fn text(&self, source: &Source) -> Option<String> {
         files::text_of(self.bytes(source)?)
-    }
-
-    fn blob(&self, name: &OsStr) -> Option<Vec<u8>> {
-        if let (Ok(objects), Some(name)) = (self.repo.objects(), name.to_str()) {
-            return Some(objects.revparse_single(name).ok()?.as_blob()?.content().into());
-        }
-        let mut git = self.git();
-        process::stdout_by(Instant::now() + PATIENCE, git.args(["cat-file", "blob"]).arg(name)).ok()
     }
 }
 
@@ -190,7 +182,8 @@ impl Change {
     }
 
     fn merged(&self) -> Option<Vec<u8>> {
-        let name = OsString::from_iter(["MERGE_HEAD:".as_ref(), self.path.as_os_str()]);
-        self.siblings.is_merge.then(|| self.siblings.store.blob(&name))?
+        self.siblings
+            .is_merge
+            .then(|| self.siblings.store.repo.file_at("MERGE_HEAD", &self.path))?
     }
 }

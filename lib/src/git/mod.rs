@@ -9,7 +9,7 @@ mod status;
 mod tests;
 mod unpushed;
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -132,6 +132,19 @@ impl Repo {
             }
             Err(_) => self.git(["cat-file", "-e", &format!("HEAD:{}", path.display())]).is_ok(),
         }
+    }
+
+    /// A file's content in a commit.
+    pub fn file_at(&self, commit: &str, path: &Path) -> Option<Vec<u8>> {
+        self.blob(&OsString::from_iter([commit.as_ref(), ":".as_ref(), path.as_os_str()]))
+    }
+
+    /// The content of the blob that an id or another name stands for.
+    pub fn blob(&self, name: &OsStr) -> Option<Vec<u8>> {
+        if let (Ok(objects), Some(name)) = (self.objects(), name.to_str()) {
+            return Some(objects.revparse_single(name).ok()?.as_blob()?.content().into());
+        }
+        self.output(self.command().args(["cat-file", "blob"]).arg(name)).ok()
     }
 
     /// Whether git ignores a path, which need not exist. A tracked file is never ignored.
