@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::path::Path;
+use std::rc::Rc;
 
 use once_cell::unsync::OnceCell;
 
@@ -24,7 +25,7 @@ pub struct Context {
     pub is_replay: bool,
     /// The session's entry in the registry needs no refreshing by this process.
     pub(crate) is_registered: Cell<bool>,
-    config: OnceCell<Config>,
+    config: OnceCell<Rc<Config>>,
     line: OnceCell<Line>,
     repo: OnceCell<Option<Repo>>,
 }
@@ -44,13 +45,19 @@ impl Context {
         }
     }
 
+    /// For a past event of the project that `dirs` and `config` are of.
+    pub fn replaying(event: Event, dirs: &Dirs, config: &Rc<Config>) -> Self {
+        let (dirs, config) = (dirs.at(event.cwd()), Rc::clone(config).into());
+        Self { dirs, config, is_replay: true, repo: OnceCell::with_value(None), ..Self::new(event) }
+    }
+
     /// The directory that relative paths start from.
     pub fn cwd(&self) -> &Path {
         &self.dirs.cwd
     }
 
     pub fn config(&self) -> &Config {
-        self.config.get_or_init(|| Config::load(&self.dirs))
+        self.config.get_or_init(|| Config::load(&self.dirs).into())
     }
 
     pub fn settings<S: Settings>(&self) -> S {

@@ -26,6 +26,17 @@ impl Dirs {
         Self { home: from_env("HOME"), cwd, project: OnceCell::new() }
     }
 
+    /// As for a session that started in this folder, whatever the environment says.
+    pub fn of_project(project: &Path) -> Self {
+        let dirs = Self::new(Some(project));
+        Self { project: dirs.cwd.clone().into(), ..dirs }
+    }
+
+    /// The same project, seen from another folder.
+    pub fn at(&self, cwd: Option<&Path>) -> Self {
+        Self { project: self.project().to_owned().into(), ..Self::new(cwd) }
+    }
+
     /// The client's config folder, which holds the user's `tenter.toml`.
     pub fn config(&self) -> Result<PathBuf> {
         from_env("CLAUDE_CONFIG_DIR").map_or_else(|| self.in_home(".claude"), Ok)

@@ -88,6 +88,19 @@ fn a_binary_that_cannot_do_its_job_is_one_fault_with_its_fix() {
 }
 
 #[test]
+fn the_fix_for_a_project_install_mends_that_install() {
+    let sandbox = Sandbox::new();
+    let install = ["install", "--project", "firewall"];
+    sandbox.tenter(&install);
+    sandbox.sh("rm .claude/hooks/firewall");
+    doctor(&sandbox, 1).assert_says(&format!("Run `tenter {}`.", install.join(" ")));
+    sandbox.tenter(&install);
+    doctor(&sandbox, 0);
+    sandbox.tenter(&["install", "firewall"]);
+    doctor(&sandbox, 1).assert_says("Run `tenter uninstall --project firewall`.");
+}
+
+#[test]
 fn a_hook_wired_twice_is_a_fault_where_both_run() {
     let sandbox = healthy();
     sandbox.write(".claude/settings.json", sandbox.read(SETTINGS));

@@ -171,6 +171,18 @@ fn settings_that_cannot_be_edited_safely_are_refused_untouched() {
 }
 
 #[test]
+fn installing_into_a_file_that_the_client_drops_says_so() {
+    let handler = r#"{"type": "command", "command": "true", "timeout": "30"}"#;
+    let settings = format!(r#"{{"hooks": {{"PreToolUse": [{{"hooks": [{handler}]}}]}}}}"#);
+    let sandbox = Sandbox::new().file(SETTINGS, &settings);
+    let tenter = dist(&sandbox, &[]);
+    ok(&tenter, &["install", "firewall"])
+        .assert_says("the client ignores all of ~/.claude/settings.json");
+    sandbox.write(SETTINGS, settings.replace("\"30\"", "30"));
+    assert!(!ok(&tenter, &["install", "firewall"]).stderr.contains("ignores"));
+}
+
+#[test]
 fn files_of_the_same_name_that_are_not_ours_are_never_replaced_or_removed() {
     let script = "#!/bin/sh\n# unlike firewall (tenter) this is mine\n";
     let theirs = r#"{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"~/.claude/hooks/firewall"}]}]}}"#;

@@ -13,5 +13,6 @@ mod manual;
 mod picker;
 mod registry;
 mod releases;
+mod replay;
 mod routes;
 mod setup;

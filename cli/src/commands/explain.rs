@@ -7,7 +7,7 @@ use crate::status::Survey;
 use crate::ui::{self, BOLD, CODE, paint, println};
 use crate::{catalog, reference};
 
-/// Show what a hook does, its settings and how to try it, or what a profile holds
+/// Show a hook's page, or what a profile holds
 #[derive(clap::Args)]
 pub struct Args {
     #[arg(value_name = "HOOK|PROFILE")]
@@ -27,19 +27,16 @@ impl Args {
         };
         let status = Survey::take().status(hook);
         let place = match &*status.scopes {
+            [] if hook.on.is_empty() => format!("wire it with {}", paint(CODE, "tenter add")),
             [] => {
                 format!("add it with {}", paint(CODE, format_args!("tenter install {}", hook.name)))
             }
             scopes => format!("wired in {} settings", scopes.join(" and ")),
         };
-        println!(
-            "{}: {}, {place}\n\n{}\n",
-            paint(BOLD, hook.name),
-            status.state,
-            hook.description()
-        );
-        for (label, fact) in reference::facts(hook) {
-            println!("{} {fact}", paint(BOLD, format_args!("{label}:")));
+        println!("{}: {}, {place}\n\n{}", paint(BOLD, hook.name), status.state, hook.description());
+        for (index, (label, fact)) in reference::facts(hook).enumerate() {
+            let gap = if index == 0 { "\n" } else { "" };
+            println!("{gap}{} {fact}", paint(BOLD, format_args!("{label}:")));
         }
         if catalog::has_program(hook) {
             println!("\n{}\n", paint(BOLD, "Settings in tenter.toml, with their defaults:"));

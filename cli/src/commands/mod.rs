@@ -28,6 +28,7 @@ mod mutate;
 mod offload;
 mod plugin;
 mod referee;
+mod replay;
 mod run;
 mod scan;
 mod settings;
@@ -49,6 +50,7 @@ commands! {
     Run(run),
     Scan(scan),
     Doctor(doctor),
+    Replay(replay),
     Log(log),
     Stats(stats),
     Allow(allow),

@@ -14,7 +14,7 @@ use crate::history::Filter;
 use crate::ui::{self, eprintln, paint, println};
 use crate::when;
 
-/// Show how often each hook stops a call, how long it takes and how much text it adds
+/// Show each hook's stops, time and injected text
 #[derive(clap::Args)]
 pub struct Args {
     /// Count only the last 30m, 2h, 7d...

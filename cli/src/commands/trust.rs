@@ -9,9 +9,10 @@ use tenter::text;
 use super::config;
 use crate::ui::{self, paint, println};
 
-/// Let this project's tenter.toml and tenter.local.md loosen guards and name commands
+/// Let this project's settings loosen guards and name commands
 ///
-/// Trust is for the files as they are now. After any change to one, it must be given again.
+/// Trust is for .claude/tenter.toml and .claude/tenter.local.md as they are now.
+/// After any change to one, it must be given again.
 #[derive(clap::Args)]
 pub struct Args {
     /// Do not ask

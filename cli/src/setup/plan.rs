@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 use tenter::hook::{Hook, Skill};
 use tenter::protocol::EventKind;
+use tenter::wiring::Wiring;
 use tenter::{dirs, state, text};
 
 use super::change::{self, Action, Change, is_taken};
@@ -287,6 +288,11 @@ impl<'a> Plan<'a> {
                     .push(format!("no hook runs while `disableAllHooks` is true in {path}."));
             }
             if file.scope == self.site.scope {
+                if adds && Wiring::read(&file.path, None, dirs).is_dropped {
+                    self.warnings.push(format!(
+        "the client ignores all of {path}, because a handler in it is invalid. `tenter doctor` names the line."
+    ));
+                }
                 continue;
             }
             let there: Vec<_> = catalog::wired_in(&file, dirs).into_iter().map(|it| it.0).collect();

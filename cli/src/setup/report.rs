@@ -92,6 +92,13 @@ pub fn result(site: &Site, request: &Request, plan: &Plan) {
         (true, false) => heading("Updated", &count(&plan.after), "in"),
         _ => {}
     }
+    for hook in added.iter().filter(|hook| hook.on.is_empty()) {
+        println!(
+            "{} runs nothing until you wire it with {}.",
+            hook.name,
+            paint(CODE, "tenter add")
+        );
+    }
     if request.status_line {
         println!("The status line is now {}.", paint(CODE, "tenter statusline"));
     }

@@ -6,6 +6,7 @@ mod edit;
 mod event;
 mod kind;
 mod output;
+mod past;
 mod recipe;
 mod reply;
 mod result;

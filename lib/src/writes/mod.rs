@@ -204,7 +204,8 @@ impl<'a> Write<'a> {
     }
 
     fn on_disk(&self) -> Option<Cow<'a, str>> {
-        files::read_text(&self.path).map(Cow::Owned)
+        // Today's file may hold the very text that a past call added.
+        (!self.ctx.is_replay).then(|| files::read_text(&self.path))?.map(Cow::Owned)
     }
 }
 

@@ -3,7 +3,7 @@ pub mod schema;
 use std::collections::HashSet;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde_json::{Value, json};
 use tenter::config::{Audit, Config, Layer, Origin, Problem, Setting};
 use tenter::dirs::Dirs;
@@ -41,9 +41,9 @@ impl Args {
         let mut settings = effective(&config);
         let mut tables = Vec::new();
         for name in &self.names {
-            let known = || settings.iter().map(|setting| setting.table);
-            let suggestion = text::suggestion(name, known());
-            ensure!(known().any(|table| table == name), "there is no hook `{name}`.{suggestion}");
+            if settings.iter().all(|setting| setting.table != name) {
+                crate::catalog::program(name)?;
+            }
             let read = tenter_hooks::find(name).into_iter().flat_map(|hook| hook.settings);
             tables.extend(read.map(|table| table.name).chain([name.as_str()]));
         }

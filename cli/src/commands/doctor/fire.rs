@@ -44,8 +44,9 @@ pub fn check(handlers: &[Wired], dirs: &Dirs, report: &mut Report) -> Result<()>
                 let fired =
                     range.harmless().and_then(|()| if is_new { range.drill() } else { Ok(()) });
                 let fix = format!(
-                    "Check how it is wired at {}, or run `tenter install {}`.",
-                    handler.place, hook.name
+                    "Check how it is wired at {}, or run {}.",
+                    handler.place,
+                    handler.install(hook.name)
                 );
                 let failure = fired.err().map(|error| Mistake::fault(format!("It {error:#}"), fix));
                 failure.or_else(|| is_new.then(|| range.other_release()).flatten())
@@ -138,7 +139,7 @@ impl<'a> Range<'a> {
     fn other_release(&self) -> Option<Mistake> {
         let output = self.fire(&["--version".into()], b"").ok()?.output;
         let (name, version) = output.trim().split_once(SIGNATURE)?;
-        let fix = format!("Run `tenter install {}`.", self.hook.name);
+        let fix = format!("Run {}.", self.handler.install(self.hook.name));
         let ours = env!("CARGO_PKG_VERSION");
         if name != self.hook.name {
             return Some(Mistake::fault(format!("Its file holds another hook, `{name}`."), fix));

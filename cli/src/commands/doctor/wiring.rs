@@ -8,7 +8,7 @@ use serde_json::Value;
 use tenter::dirs::{self, Dirs};
 use tenter::hook::{Hook, Trigger};
 use tenter::text;
-use tenter::wiring::{Entry, Launch, Mistake, Wiring};
+use tenter::wiring::{Entry, Launch, Mistake, Scope, Wiring};
 
 use super::Report;
 use crate::{catalog, wired};
@@ -34,9 +34,15 @@ pub struct Wired<'a> {
     /// The tenter hook that it runs, or would if its binary were there.
     pub hook: Option<&'static Hook>,
     is_in_plugin: bool,
+    /// It is in the file that `--project` wires.
+    is_local: bool,
 }
 
 impl Wired<'_> {
+    /// The command that installs a hook where this one is wired.
+    pub fn install(&self, name: &str) -> String {
+        format!("`tenter install {}{name}`", if self.is_local { "--project " } else { "" })
+    }
     /// What the hook is started with, whether it is run directly or through `tenter run`.
     pub fn args(&self) -> &[String] {
         let is_manager = self.hook.is_some() && self.launch.name() == wired::MANAGER;
@@ -120,15 +126,17 @@ pub fn check<'a>(files: &'a Files, dirs: &Dirs, report: &mut Report) -> Vec<Wire
                     .entry(program)
                     .or_insert_with(|| !program.exists() || wired::is_ours(program))
             });
+            let is_local = Scope::Local.path(dirs).is_ok_and(|local| local == file.path);
+            let handler = Wired { place, entry, launch, hook, is_in_plugin, is_local };
             match (named, launch.mistake(dirs)) {
                 (Some(named), Some(mistake)) if !program.exists() && !is_in_plugin => {
                     report.add(
-                        &place,
-                        Mistake { fix: format!("Run `tenter install {}`.", named.name), ..mistake },
+                        &handler.place,
+                        Mistake { fix: format!("Run {}.", handler.install(named.name)), ..mistake },
                     );
                 }
                 (Some(named), None) if hook.is_none() && named.is_safety_guard() => report.add(
-                    &place,
+                    &handler.place,
                     Mistake::doubt(
                         format!(
                             "{} is not tenter's {}, so it was not tested.",
@@ -136,14 +144,14 @@ pub fn check<'a>(files: &'a Files, dirs: &Dirs, report: &mut Report) -> Vec<Wire
                             named.name
                         ),
                         format!(
-                            "If it should be, remove it and run `tenter install {}`.",
-                            named.name
+                            "If it should be, remove it and run {}.",
+                            handler.install(named.name)
                         ),
                     ),
                 ),
                 _ => {}
             }
-            handlers.push(Wired { place, entry, launch, hook, is_in_plugin });
+            handlers.push(handler);
         }
         for (line, mistake) in mistakes {
             report.add(format!("{shown}:{line}"), mistake);
@@ -198,6 +206,9 @@ fn check_repeats(handlers: &[Wired], report: &mut Report) {
             Some(_) if later.is_in_plugin => {
                 format!("Disable the plugin, or run `tenter uninstall {name}`.")
             }
+            Some(hook) if later.is_local && !earlier.is_local && !hook.on.is_empty() => {
+                format!("Run `tenter uninstall --project {name}`.")
+            }
             _ => "Remove one of the two.".into(),
         };
         report.add(&later.place, Mistake { is_fault: !is_merged, what, fix });
@@ -206,7 +217,8 @@ fn check_repeats(handlers: &[Wired], report: &mut Report) {
 
 fn check_coverage(hook: &'static Hook, handlers: &[Wired], report: &mut Report) {
     let name = hook.name;
-    let rewire = format!("Run `tenter install {name}`.");
+    let Some(first) = of(hook, handlers).next() else { return };
+    let rewire = format!("Run {}.", first.install(name));
     let triggers = || catalog::triggers(hook);
     let is_served = |trigger: &&Trigger| of(hook, handlers).any(|it| it.serves(trigger));
     let missing: Vec<_> = triggers().filter(|it| !is_served(it)).map(Trigger::to_string).collect();
@@ -233,6 +245,6 @@ fn check_coverage(hook: &'static Hook, handlers: &[Wired], report: &mut Report) 
     }
     for partner in hook.partners.iter().filter(|it| hooks(handlers).all(|hook| hook.name != **it)) {
         let what = format!("It needs `{partner}`, which is not wired.");
-        report.add(name, Mistake::fault(what, format!("Run `tenter install {partner}`.")));
+        report.add(name, Mistake::fault(what, format!("Run {}.", first.install(partner))));
     }
 }
