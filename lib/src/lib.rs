@@ -11,6 +11,7 @@ pub mod commit;
 pub mod config;
 pub mod context;
 mod conversation;
+pub mod dashes;
 pub mod decisions;
 pub mod dirs;
 pub mod files;

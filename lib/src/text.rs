@@ -58,6 +58,16 @@ pub fn tail(output: &str, lines: usize) -> String {
     kept.map(|line| &line[..line.floor_char_boundary(400)]).collect::<Vec<_>>().join("\n")
 }
 
+/// Each item indented on a line of its own, with a count in place of those past the limit.
+pub fn listing(items: impl IntoIterator<Item = String>, limit: usize) -> String {
+    let mut items = items.into_iter();
+    let shown: String = items.by_ref().take(limit).map(|item| format!("\n  {item}")).collect();
+    match items.count() {
+        0 => shown,
+        more => format!("{shown}\n  and {more} more"),
+    }
+}
+
 /// "1 commit", "2 commits".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

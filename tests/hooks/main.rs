@@ -3,10 +3,12 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod branch_guard;
+mod commit_guards;
 mod evidence_recorder;
 mod explainer_gate;
 mod hook_edit_smoke;
 mod plan_gate;
+mod prose_guard;
 mod push_gate;
 mod require_agent_model;
 mod reviews;

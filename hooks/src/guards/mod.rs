@@ -2,10 +2,14 @@
 
 pub mod audit_log;
 pub mod branch_guard;
+pub mod commit_message_check;
+pub mod env_guard;
 pub mod explainer_gate;
 pub mod firewall;
 pub mod hook_edit_smoke;
 pub mod paste_guard;
+pub mod pre_commit_guard;
+pub mod prose_guard;
 pub mod require_agent_model;
 pub mod run_referee_guard;
 pub mod secret_scanner;
@@ -22,6 +26,10 @@ pub static FAMILY: crate::Family = crate::Family {
         &secret_scanner::HOOK,
         &paste_guard::HOOK,
         &audit_log::HOOK,
+        &env_guard::HOOK,
+        &pre_commit_guard::HOOK,
+        &commit_message_check::HOOK,
+        &prose_guard::HOOK,
         &hook_edit_smoke::HOOK,
         &require_agent_model::HOOK,
         &run_referee_guard::HOOK,

@@ -34,12 +34,22 @@ pub enum Source {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Version {
     pub source: Rc<Source>,
-    pub is_certain: bool,
+    pub doubt: Doubt,
+}
+
+/// What only running the line would tell. Later is worse.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Doubt {
+    None,
+    /// What the file holds, as after `sed -i`.
+    Content,
+    /// Whether it is taken in at all, as for `git add $FILES`.
+    Presence,
 }
 
 impl From<Source> for Version {
     fn from(source: Source) -> Self {
-        Self { source: source.into(), is_certain: true }
+        Self { source: source.into(), doubt: Doubt::None }
     }
 }
 
@@ -133,10 +143,13 @@ impl Change {
         self.new.as_ref().is_none_or(|new| matches!(*new.source, Source::Object(_)))
     }
 
-    /// False where only running the line would tell, as after `sed -i` or for `git add $FILES`.
-    /// The content is then the best guess.
+    /// With any doubt, the content is the best guess.
+    pub fn doubt(&self) -> Doubt {
+        self.new.as_ref().map_or(Doubt::None, |new| new.doubt)
+    }
+
     pub fn is_certain(&self) -> bool {
-        self.new.as_ref().is_none_or(|new| new.is_certain)
+        self.doubt() == Doubt::None
     }
 
     /// The path for a message.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::change::{Change, Siblings, Source, Store, Version};
+use super::change::{Change, Doubt, Siblings, Source, Store, Version};
 use super::ignore;
 use super::pathspec::{Pathspecs, within};
 use super::steps::{Step, Takes};
@@ -34,7 +34,9 @@ impl File {
 
     fn stage(&mut self, is_certain: bool) {
         if self.index != self.disk && (is_certain || self.disk.is_some()) {
-            let weigh = |it: Version| Version { is_certain: it.is_certain && is_certain, ..it };
+            let weigh = |it: Version| {
+                if is_certain { it } else { Version { doubt: Doubt::Presence, ..it } }
+            };
             self.index = self.disk.clone().map(weigh);
         }
         self.is_listed = false;
@@ -94,6 +96,10 @@ impl Checkout {
         Ok(None)
     }
 
+    pub fn is_staged(&self, path: &Path) -> bool {
+        self.files.get(path).is_some_and(|file| file.index != file.head)
+    }
+
     fn file(&mut self, path: &Path) -> &mut File {
         self.files.entry(path.into()).or_insert_with(|| {
             let path = self.store.repo.root.join(path);
@@ -122,13 +128,14 @@ impl Checkout {
 
     fn write(&mut self, path: &Path, mode: Mode, text: &str) {
         let old = self.file(path).disk.take().filter(|_| mode != Mode::Replace);
-        let is_certain = is_known(text) && old.as_ref().is_none_or(|old| old.is_certain);
+        let own = if is_known(text) { Doubt::None } else { Doubt::Content };
+        let doubt = old.as_ref().map_or(own, |old| old.doubt.max(own));
         let text = if mode == Mode::Edit { String::new() } else { text.replace(is_unknown, "") };
         let source = match old.map(|old| Rc::unwrap_or_clone(old.source)) {
             Some(Source::Text(start, earlier)) => Source::Text(start, earlier + &text),
             start => Source::Text(start.map(Box::new), text),
         };
-        self.put(path, Some(Version { source: source.into(), is_certain }));
+        self.put(path, Some(Version { source: source.into(), doubt }));
     }
 
     fn copy(&mut self, from: &Path, to: &Path) {
@@ -160,7 +167,7 @@ impl Checkout {
                 .index
                 .iter_mut()
                 .chain(&mut file.disk)
-                .for_each(|it| it.is_certain = false);
+                .for_each(|it| it.doubt = Doubt::Presence);
         }
         if index {
             (file.index, file.is_listed) = (file.head.clone(), false);
@@ -236,7 +243,7 @@ impl Checkout {
     fn changes(&self, paths: &[PathBuf]) -> Vec<Change> {
         let differs = |(path, file): &(&PathBuf, &File)| match (&file.head, &file.index) {
             (Some(old), Some(new)) => match (&*old.source, &*new.source) {
-                _ if !new.is_certain => true,
+                _ if new.doubt != Doubt::None => true,
                 (Source::Object(old), Source::Object(new)) => old != new,
                 (_, Source::Disk(disk))
                     if file.is_modified && *disk == self.store.repo.root.join(path) =>

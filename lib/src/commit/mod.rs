@@ -29,8 +29,8 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-pub use change::Change;
 use change::Store;
+pub use change::{Change, Doubt};
 use checkout::Checkout;
 pub use message::CommitCall;
 use steps::Step;
@@ -91,7 +91,7 @@ impl Context {
         Ok(all)
     }
 
-    /// The same, and each `git add` with what it alone stages.
+    /// The same, and each `git add` with what it alone stages and the line leaves staged.
     pub fn adds_and_commits(&self) -> Result<Vec<Prediction<'_>>> {
         predict(self, &["add", "stage", "commit"])
     }
@@ -102,14 +102,17 @@ fn predict<'a>(ctx: &'a Context, subcommands: &[&str]) -> Result<Vec<Prediction<
     let mut roots = Roots::default();
     let is_wanted =
         |call: &Call| local_git(call).is_some_and(|it| subcommands.contains(&it.subcommand));
-    let Some(last) = calls.iter().rposition(is_wanted) else { return Ok(Vec::new()) };
+    if !calls.iter().any(is_wanted) {
+        return Ok(Vec::new());
+    }
+    let last = calls.iter().rposition(|call| call.program() == "git").unwrap_or_default();
     let placed: Vec<_> = calls[..=last].iter().map(|call| (call, roots.of(call))).collect();
     let wanted = placed.iter().filter(|(call, _)| is_wanted(call));
     let mut wanted: Vec<_> = wanted.filter_map(|(_, root)| root.as_ref()).collect();
     wanted.sort();
     wanted.dedup();
 
-    let mut predictions = Vec::new();
+    let mut predictions: Vec<Prediction> = Vec::new();
     for root in wanted {
         let steps: Vec<(&Call, Step)> = placed
             .iter()
@@ -121,8 +124,10 @@ fn predict<'a>(ctx: &'a Context, subcommands: &[&str]) -> Result<Vec<Prediction<
         let store = Rc::new(Store::open(root)?);
         let files = load::files(&store, steps.iter().map(|(_, step)| step))?;
         let mut checkout = Checkout::new(store.clone(), files);
+        let first = predictions.len();
         for (call, step) in steps {
             let is_merge = checkout.is_merging;
+            let unstages = matches!(step, Step::Remove { .. } | Step::Restore { .. });
             if let Some(changes) = checkout.play(step)? {
                 let commit = CommitCall::of(call);
                 predictions.push(Prediction {
@@ -132,6 +137,12 @@ fn predict<'a>(ctx: &'a Context, subcommands: &[&str]) -> Result<Vec<Prediction<
                     is_merge,
                     store: store.clone(),
                 });
+            } else if unstages {
+                for add in
+                    predictions[first..].iter_mut().rev().take_while(|it| it.commit.is_none())
+                {
+                    add.changes.retain(|change| checkout.is_staged(&change.path));
+                }
             }
         }
     }

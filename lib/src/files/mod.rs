@@ -134,7 +134,9 @@ pub fn is_env(path: &Path) -> bool {
 /// A stand-in that is meant to be committed, such as `.env.example` or `sample.env`.
 pub fn is_template(path: &Path) -> bool {
     let name = folded_name(path);
-    name.contains('.') && name.split('.').any(|part| is_among(TEMPLATE_PARTS, part))
+    let is_domain =
+        ["example.com.", "example.org.", "example.net."].iter().any(|it| name.contains(it));
+    name.contains('.') && !is_domain && name.split('.').any(|part| is_among(TEMPLATE_PARTS, part))
 }
 
 /// For a lockfile, the command that regenerates it.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{Action, Content, Write, tidy};
 use crate::context::Context;
 use crate::shell::effects::{self, Effect, Mode};
-use crate::shell::{Arg, Call, Flags, GitCall, glob};
+use crate::shell::{Arg, Call, Flags, GitCall, UNKNOWN, glob};
 
 /// Text that is copied on from an earlier write is given up past this size, to bound the memory.
 const MAX_CARRIED: usize = 16 << 20;
@@ -88,6 +88,7 @@ impl<'a> Found<'a> {
                 Content::Printed(Mode::Replace, text)
             }
             Some(copy @ Content::CopyOf(_)) => copy,
+            Some(Content::Printed(..)) => Content::Printed(Mode::Replace, UNKNOWN.into()),
             _ => Content::CopyOf(path.into()),
         }
     }

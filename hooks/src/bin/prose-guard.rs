@@ -1,0 +1,1 @@
+tenter::main!(tenter_hooks::guards::prose_guard);
