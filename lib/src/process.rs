@@ -15,6 +15,9 @@ use rustix::process::{Pid, Signal, kill_process_group};
 /// How much of a flood is kept, at its start and again at its end.
 const KEPT: usize = 2 << 20;
 
+/// Stands where the middle of a flood was.
+pub const CUT: &str = "\n[... cut by tenter ...]\n";
+
 /// How a command ended.
 #[derive(Debug)]
 pub struct Finished {
@@ -178,7 +181,7 @@ impl Capture {
             read => self.bytes.extend_from_slice(&chunk[..read]),
         }
         if let Some(kept) = self.kept.filter(|kept| self.bytes.len() > 3 * kept) {
-            self.bytes.splice(kept..2 * kept, *b"\n[...]\n");
+            self.bytes.splice(kept..2 * kept, CUT.bytes());
         }
         Ok(())
     }

@@ -6,6 +6,7 @@ mod branch_guard;
 mod commit_guards;
 mod evidence_recorder;
 mod explainer_gate;
+mod checks;
 mod hook_edit_smoke;
 mod plan_gate;
 mod prose_guard;

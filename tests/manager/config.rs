@@ -69,7 +69,9 @@ fn the_schema_has_every_setting() {
     let schema = Sandbox::new().tenter(&["config", "--schema"]).json();
     for table in tenter_hooks::all().flat_map(|hook| hook.tables()) {
         for setting in table.settings {
-            let described = &schema["properties"][table.name]["properties"][setting.key];
+            let whole = &schema["properties"][table.name];
+            let described =
+                if setting.is_open() { whole } else { &whole["properties"][setting.key] };
             assert_eq!(described["default"], (setting.default)());
             assert!(described["description"].as_str().is_some_and(|text| !text.is_empty()));
         }

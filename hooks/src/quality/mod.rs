@@ -2,13 +2,24 @@
 
 pub mod auto_simplify;
 pub mod codex_prepush_review;
+pub mod build_check;
+pub mod checks;
+mod feedback;
+pub mod finder;
+pub mod format_check;
+pub mod lint_check;
 pub mod matcha_offload_gate;
 pub mod matcha_review;
 pub mod plan_gate;
+pub mod precommit_format;
 pub mod push_gate;
 mod review;
 pub mod shell_hook;
+pub mod tdd_gate;
 pub mod test_gate;
+pub mod test_on_save;
+pub mod ts_check;
+pub mod verify_gate;
 
 #[rustfmt::skip]
 pub static FAMILY: crate::Family = crate::Family {
@@ -21,6 +32,14 @@ pub static FAMILY: crate::Family = crate::Family {
         &matcha_review::HOOK,
         &plan_gate::HOOK,
         &push_gate::HOOK,
+        &ts_check::HOOK,
+        &build_check::HOOK,
+        &lint_check::HOOK,
+        &format_check::HOOK,
+        &test_on_save::HOOK,
+        &tdd_gate::HOOK,
+        &precommit_format::HOOK,
+        &verify_gate::HOOK,
         &shell_hook::HOOK,
         &test_gate::HOOK,
     ],

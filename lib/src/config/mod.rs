@@ -13,7 +13,7 @@ use std::path::PathBuf;
 
 pub use audit::Audit;
 pub use layer::{Assignment, Layer, Origin, Problem};
-use serde_json::Value;
+use serde_json::{Value, json};
 pub use setting::{Project, Setting, Settings, Table, support};
 
 use crate::dirs::Dirs;
@@ -100,13 +100,14 @@ impl Config {
     pub fn resolve(&self, table: &str, setting: &Setting) -> Option<(Value, &Layer)> {
         let mut resolved: Option<(Value, &Layer)> = None;
         for (layer, assignment) in
-            self.assignments().filter(|(_, it)| it.table == table && it.key == setting.key)
+            self.assignments().filter(|(_, it)| it.table == table && setting.takes(&it.key))
         {
             let ignore = |key: &str, why: &str| {
                 self.report(layer, assignment.line, format!("`{table}.{key}` is ignored{why}."))
             };
-            if let Err(error) = (setting.check)(&assignment.value) {
-                ignore(setting.key, &format!(": {error}"));
+            let entry = setting.is_open().then(|| json!({&assignment.key: assignment.value}));
+            if let Err(error) = (setting.check)(entry.as_ref().unwrap_or(&assignment.value)) {
+                ignore(&assignment.key, &format!(": {error}"));
                 continue;
             }
             let current =
@@ -125,11 +126,18 @@ impl Config {
                 };
                 refusal
                     .inspect(|why| {
-                        ignore(format!("{}.{key}", setting.key).trim_end_matches('.'), why)
+                        ignore(format!("{}.{key}", assignment.key).trim_end_matches('.'), why)
                     })
                     .is_none()
             };
             let value = match (&assignment.value, &current) {
+                (Value::Object(wanted), _) if setting.is_open() => {
+                    let mut all = current.clone();
+                    for (key, wanted) in wanted.iter().filter(|(key, wanted)| admits(key, wanted)) {
+                        all[&assignment.key][key] = wanted.clone();
+                    }
+                    all
+                }
                 (Value::Object(wanted), Value::Object(entries)) => {
                     let admitted = wanted.iter().filter(|(key, wanted)| admits(key, wanted));
                     entries
@@ -163,7 +171,7 @@ impl Config {
             let named = || tables.iter().filter(|it| it.name == table);
             let keys = || named().flat_map(|it| it.settings).map(|it| it.key);
             let mistake = if named().next().is_some() {
-                if keys().any(|known| known == key) {
+                if named().flat_map(|it| it.settings).any(|it| it.takes(key)) {
                     continue;
                 }
                 format!("is not a setting.{}", text::suggestion(key, keys()))

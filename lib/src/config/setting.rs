@@ -68,9 +68,23 @@ impl Setting {
         }
     }
 
+    /// A key such as `<language>` stands for every key of its table. Its value is the whole table.
+    pub fn is_open(&self) -> bool {
+        self.key.starts_with('<')
+    }
+
+    pub fn takes(&self, key: &str) -> bool {
+        self.key == key || self.is_open()
+    }
+
     /// `key = value` in TOML.
     pub fn assignment(&self, value: &Value) -> String {
         match toml::Value::try_from(value) {
+            Ok(toml::Value::Table(table)) if self.is_open() && !table.is_empty() => {
+                let lines = table.iter().map(|(key, value)| format!("{key} = {value}"));
+                lines.collect::<Vec<_>>().join("\n")
+            }
+            Ok(value) if self.is_open() => format!("# {} = {value}", self.key),
             Ok(value) => format!("{} = {value}", self.key),
             Err(_) => format!("# {} is not set", self.key),
         }

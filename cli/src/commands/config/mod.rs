@@ -114,7 +114,7 @@ fn effective(config: &Config) -> Vec<Effective<'_>> {
             return Effective { table, setting, value: (setting.default)(), source: None };
         };
         let assignment =
-            layer.assignments.iter().rfind(|it| it.table == table && it.key == setting.key);
+            layer.assignments.iter().rfind(|it| it.table == table && setting.takes(&it.key));
         Effective { table, setting, value, source: assignment.map(|it| (layer, it.line)) }
     };
     all_settings().into_iter().map(resolve).collect()

@@ -24,7 +24,11 @@ pub fn generate() -> Value {
         if let Some(default) = Some((setting.default)()).filter(|value| !value.is_null()) {
             schema["default"] = default;
         }
-        table["properties"][setting.key] = schema;
+        if setting.is_open() {
+            *table = schema;
+        } else {
+            table["properties"][setting.key] = schema;
+        }
     }
     json!({
         "$schema": "http://json-schema.org/draft-07/schema#",

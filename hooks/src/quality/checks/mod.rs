@@ -1,0 +1,23 @@
+//! The check runner: finds a file's project, picks the project's own tool and reads what it says.
+//!
+//! ```ignore
+//! let Some(project) = Project::of(ctx, &file) else { return Ok(Verdict::PASS) };
+//! let Some(check) = project.check(Job::Types, &[])? else { return Ok(Verdict::PASS) };
+//! let outcome = check.run(deadline)?; // an error is a cause for `could_not_run`
+//! ```
+
+mod cargo;
+mod format;
+mod languages;
+mod problems;
+mod project;
+mod run;
+mod tools;
+pub mod tree;
+
+pub use format::{Formatter, Formatting, replace};
+pub use languages::{CHECKS, Language, LanguageName, self_check};
+pub use problems::{DID_NOT_RUN, Problem, Tally, report};
+pub use project::Project;
+pub use run::{Check, HOOK_TIMEOUT, Outcome, deadline};
+pub use tools::Job;

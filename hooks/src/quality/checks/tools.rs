@@ -1,0 +1,274 @@
+//! The built-in tools, one row each.
+//!
+//! Of the rows for a job, the one whose configuration is nearest the file wins, then one that is
+//! merely installed, then the earlier one.
+
+use std::path::Path;
+
+use serde_json::Value;
+use tenter::files;
+
+use super::problems::{self, Reader};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Job {
+    Types,
+    Build,
+    Lint,
+    Format,
+    Test,
+}
+
+impl Job {
+    /// Its key under `[checks.<language>]`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Types => "types",
+            Self::Build => "build",
+            Self::Lint => "lint",
+            Self::Format => "format",
+            Self::Test => "test",
+        }
+    }
+}
+
+/// What it takes for a project to count as using a tool.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Needs {
+    /// It comes with the language.
+    Nothing,
+    /// Being on `PATH` is enough.
+    Path,
+    Sign,
+    SignOrInstall,
+}
+
+#[derive(Clone, Copy)]
+pub enum Place {
+    Root,
+    /// The folder of its sign.
+    Sign,
+    /// The nearest folder that has this file, which it reads from its working directory only.
+    Beside(&'static str),
+    /// The file's own folder.
+    Folder,
+}
+
+#[derive(Clone, Copy)]
+pub struct Tool {
+    pub jobs: &'static [Job],
+    /// The program and its arguments, split at spaces. A formatter filters its standard input.
+    pub command: &'static str,
+    /// For a formatter, what a person would run to fix `{file}`.
+    pub fix: &'static str,
+    /// The only extensions that it takes. Empty for all of the language's.
+    pub extensions: &'static str,
+    pub needs: Needs,
+    /// Files, in the file's folder or above, that show it is used: `NAME`, or `NAME:TEXT` for one
+    /// that holds that text. `NAME.*` stands for the usual extensions of configuration.
+    pub signs: &'static [&'static str],
+    /// A further test of the sign that was found.
+    pub when: fn(&Path) -> bool,
+    pub runs_in: Place,
+    /// Variables that it gets unless they are already set.
+    pub env: &'static [(&'static str, &'static str)],
+    pub reader: Reader,
+    /// Output of a failure which means that it found nothing to judge.
+    pub idle: &'static [&'static str],
+    /// Output of a failure which means that its set-up is at fault, and not the code.
+    pub broken: &'static [&'static str],
+    /// It loads the project's dependencies, so a copy from outside their environment will not do.
+    pub imports: bool,
+}
+
+use Job::*;
+
+/// Also what is assumed of a command of the user's own.
+pub const TOOL: Tool = Tool {
+    jobs: &[],
+    command: "",
+    fix: "",
+    extensions: "",
+    needs: Needs::SignOrInstall,
+    signs: &[],
+    when: |_| true,
+    runs_in: Place::Root,
+    env: &[],
+    reader: Reader::Pattern(problems::LOCATED),
+    idle: &[],
+    broken: &[],
+    imports: false,
+};
+
+pub const TESTER: Tool = Tool { jobs: &[Test], reader: Reader::Tests, imports: true, ..TOOL };
+
+const TSC: Tool = Tool {
+    jobs: &[Types, Build],
+    command: "tsc --noEmit --pretty false --incremental --tsBuildInfoFile {cache}.tsbuildinfo",
+    extensions: "ts tsx mts cts",
+    needs: Needs::Sign,
+    signs: &["tsconfig.json"],
+    runs_in: Place::Sign,
+    ..TOOL
+};
+
+const ESLINT: Tool = Tool {
+    jobs: &[Lint],
+    command: "eslint --format json {file}",
+    needs: Needs::Sign,
+    signs: &["eslint.config.*"],
+    runs_in: Place::Sign,
+    reader: Reader::Eslint,
+    ..TOOL
+};
+
+const BIOME: Tool = Tool { signs: &["biome.json", "biome.jsonc"], runs_in: Place::Sign, ..TOOL };
+
+#[rustfmt::skip]
+pub const JAVASCRIPT: &[Tool] = &[
+    Tool { command: "tsc -b --pretty false", when: has_references, ..TSC },
+    TSC,
+    ESLINT,
+    Tool { signs: &[".eslintrc", ".eslintrc.*", "package.json:\"eslintConfig\""], runs_in: Place::Beside(".eslintignore"),
+        env: &[("ESLINT_USE_FLAT_CONFIG", "false")], ..ESLINT },
+    Tool { jobs: &[Lint], command: "biome lint --colors=off --reporter=github --no-errors-on-unmatched {file}",
+        reader: Reader::Pattern(problems::GITHUB), ..BIOME },
+    Tool { jobs: &[Format], command: "prettier --stdin-filepath {file}", fix: "prettier --write {file}",
+        signs: &[".prettierrc", ".prettierrc.*", "prettier.config.*", "package.json:\"prettier\""],
+        runs_in: Place::Beside(".prettierignore"), idle: &["SyntaxError", "No parser could be inferred"],
+        broken: &["Invalid configuration"], ..TOOL },
+    Tool { jobs: &[Format], command: "biome format --colors=off --stdin-file-path {file}", fix: "biome format --write {file}",
+        extensions: "ts tsx mts cts js jsx mjs cjs json jsonc css graphql",
+        idle: &["parsing errors", "formatter is currently disabled", "not formatted", "not fixed"], ..BIOME },
+    Tool { command: "vitest run --passWithNoTests --reporter=dot {file}", runs_in: Place::Sign,
+        signs: &["vitest.config.*", "vite.config.*:vitest", "package.json:\"vitest\"", "package.json:\"vitest "],
+        idle: &["No test suite found in file"], ..TESTER },
+    Tool { command: "jest --ci --watchAll=false --coverage=false --passWithNoTests {jest_paths} {file}", runs_in: Place::Sign,
+        signs: &["jest.config.*", "package.json:\"jest\"", "package.json:\"jest "], when: jest_starts_plainly,
+        idle: &["must contain at least one test"], ..TESTER },
+    Tool { command: "npm test --silent -- {script_file}", needs: Needs::Sign, signs: &["package.json"], runs_in: Place::Sign,
+        when: |manifest| test_script(manifest).is_some(), env: &[("CI", "true"), ("npm_config_update_notifier", "false")],
+        imports: false, ..TESTER },
+];
+
+const CARGO: Tool = Tool { needs: Needs::Nothing, reader: Reader::Cargo, ..TOOL };
+
+#[rustfmt::skip]
+pub const RUST: &[Tool] = &[
+    Tool { jobs: &[Types], command: "cargo check --all-targets --keep-going --quiet --message-format json", ..CARGO },
+    Tool { jobs: &[Build], command: "cargo build --quiet --message-format json", ..CARGO },
+    Tool { jobs: &[Lint], command: "cargo clippy --all-targets --no-deps --keep-going --quiet --message-format json", ..CARGO },
+    Tool { jobs: &[Format], command: "rustfmt --edition {edition}", fix: "rustfmt --edition {edition} {file}",
+        runs_in: Place::Folder, idle: &["<stdin>:"], ..CARGO },
+    Tool { command: "cargo test --no-fail-fast {target}", needs: Needs::Nothing, ..TESTER },
+];
+
+const RUFF: Tool =
+    Tool { signs: &["ruff.toml", ".ruff.toml", "pyproject.toml:[tool.ruff"], ..TOOL };
+
+const MYPY: Tool = Tool {
+    jobs: &[Types],
+    command: "mypy --no-pretty --no-error-summary --show-error-codes .",
+    signs: &["mypy.ini", ".mypy.ini", "pyproject.toml:[tool.mypy", "setup.cfg:[mypy"],
+    broken: &["Duplicate module named", "Source file found twice", "Error importing plugin"],
+    imports: true,
+    ..TOOL
+};
+
+#[rustfmt::skip]
+pub const PYTHON: &[Tool] = &[
+    Tool { command: "mypy --no-pretty --no-error-summary --show-error-codes", needs: Needs::Sign, when: mypy_names_its_files,
+        runs_in: Place::Sign, ..MYPY },
+    Tool { command: "mypy --no-pretty --no-error-summary --show-error-codes --config-file {sign} .", needs: Needs::Sign, ..MYPY },
+    Tool { jobs: &[Types], command: "pyright", signs: &["pyrightconfig.json", "pyproject.toml:[tool.pyright"],
+        runs_in: Place::Sign, reader: Reader::Pattern(problems::PYRIGHT), ..TOOL },
+    MYPY,
+    Tool { jobs: &[Build], command: "python3 -I -W ignore -c {python_syntax} {file}", needs: Needs::Nothing, ..TOOL },
+    Tool { jobs: &[Lint], command: "ruff check --no-fix --no-fix-only --no-cache --force-exclude --output-format concise {file}", ..RUFF },
+    Tool { jobs: &[Lint], command: "flake8 {file}", signs: &[".flake8", "setup.cfg:[flake8]", "tox.ini:[flake8]"],
+        runs_in: Place::Sign, ..TOOL },
+    // Nobody installs Black for anything else, while Ruff is often there only to lint.
+    Tool { jobs: &[Format], command: "black --quiet --stdin-filename {file} -", fix: "black {file}",
+        signs: &["pyproject.toml:[tool.black", ".venv/bin/black", "venv/bin/black"], idle: &["annot parse", "annot format"], ..TOOL },
+    Tool { jobs: &[Format], command: "ruff format --no-cache --force-exclude --stdin-filename {file}", fix: "ruff format {file}",
+        idle: &["Failed to parse", "invalid-syntax"], broken: &["ruff failed"], ..RUFF },
+    Tool { command: "pytest -q -rfE --tb=short --continue-on-collection-errors -o cache_dir={cache} {file}",
+        signs: &["pytest.ini", "pytest.toml", "conftest.py", "pyproject.toml:[tool.pytest", "setup.cfg:[tool:pytest]", "tox.ini:[pytest]"],
+        // Bytecode is dated to the second, so it can outlive a quick edit.
+        env: &[("PYTHONPATH", "{root}"), ("PYTHONDONTWRITEBYTECODE", "1")], idle: &["no tests ran", " deselected in "],
+        broken: &["ERROR: "], ..TESTER },
+];
+
+const GO_TOOL: Tool = Tool {
+    needs: Needs::Nothing,
+    idle: &["matched no packages", "build constraints exclude all"],
+    ..TOOL
+};
+
+#[rustfmt::skip]
+pub const GO: &[Tool] = &[
+    Tool { jobs: &[Types], command: "go vet ./...", ..GO_TOOL },
+    Tool { jobs: &[Build], command: "go build -o /dev/null ./...", ..GO_TOOL },
+    Tool { jobs: &[Lint], command: "golangci-lint run --fix=false --allow-parallel-runners {package}", needs: Needs::Path,
+        signs: &[".golangci.*"], ..GO_TOOL },
+    Tool { jobs: &[Lint], command: "go vet {package}", ..GO_TOOL },
+    Tool { jobs: &[Format], command: "gofmt", fix: "gofmt -w {file}", idle: &["<standard input>:"], ..GO_TOOL },
+    Tool { jobs: &[Test], command: "go test {package}", reader: Reader::Tests, ..GO_TOOL },
+];
+
+pub const PYTHON_SYNTAX: &str = "\
+import sys
+failed = 0
+for path in sys.argv[1:]:
+    try:
+        compile(open(path, 'rb').read(), path, 'exec')
+    except SyntaxError as error:
+        failed = 1
+        print(f'{path}:{error.lineno or 1}: error: {error.msg}')
+sys.exit(failed)";
+
+fn has_references(tsconfig: &Path) -> bool {
+    let text = files::read_text(tsconfig).unwrap_or_default();
+    let parsed =
+        jsonc_parser::parse_to_value(text.trim_start_matches('\u{feff}'), &Default::default());
+    matches!(parsed, Ok(Some(jsonc_parser::JsonValue::Object(config)))
+        if config.get_array("references").is_some_and(|list| !list.is_empty()))
+}
+
+fn mypy_names_its_files(config: &Path) -> bool {
+    let text = files::read_text(config).unwrap_or_default();
+    let lines = text.lines().map(str::trim).skip_while(|line| !line.ends_with("mypy]")).skip(1);
+    let mut keys =
+        lines.take_while(|line| !line.starts_with('[')).filter_map(|it| it.split_once('='));
+    keys.any(|(key, _)| matches!(key.trim(), "files" | "packages" | "modules"))
+}
+
+/// For ES modules Jest needs a flag of Node's, which only the project's script has.
+fn jest_starts_plainly(sign: &Path) -> bool {
+    test_script(&sign.with_file_name("package.json")).is_none_or(|it| !it.contains("vm-modules"))
+}
+
+/// A package's `test` script, unless it is a placeholder.
+pub fn test_script(manifest: &Path) -> Option<String> {
+    let text = files::read_text(manifest)?;
+    let package: Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
+    let script = package["scripts"]["test"].as_str()?;
+    let is_filler = |step: &str| {
+        matches!(
+            step.split_whitespace().next(),
+            None | Some("echo" | "exit" | "true" | "false" | ":")
+        )
+    };
+    (!script.split(['&', ';', '|']).all(is_filler)).then(|| script.into())
+}
+
+/// Whether a file added to the end of a script would be all that it tests.
+pub fn script_takes_a_file(script: &str, folder: &Path) -> bool {
+    const DELEGATES: &str = "make just npm pnpm yarn turbo nx lerna run-s run-p npm-run-all ng";
+    let names_more = |word: &str| {
+        tenter::shell::is_among(DELEGATES, word)
+            || folder.join(word.trim_matches(['"', '\''])).is_dir()
+    };
+    !script.contains(['&', ';', '|', '*'])
+        && !script.split_whitespace().any(|word| names_more(word) || files::is_test(word.as_ref()))
+}

@@ -1,0 +1,80 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tenter::prelude::*;
+use tenter::text;
+
+use super::checks::{self, Job, LanguageName, Project};
+use super::feedback;
+
+hook! {
+    /// Lints the file that was just edited.
+    ///
+    /// Uses the project's own ESLint or Biome, Clippy, Ruff or flake8, or golangci-lint or `go vet`,
+    /// and keeps only this file's findings. Errors block and warnings give a note. It never applies
+    /// a fix. A linter that crashes or is badly configured gives you a notice, and the model nothing.
+    name: "lint-check",
+    on: &[PostToolUse.of(Tools::EDITORS)],
+    settings: &[Settings::TABLE, checks::CHECKS],
+    example: r#"{"tool_input":{"file_path":"test.ts"}}"#,
+    self_check: checks::self_check,
+    timeout: checks::HOOK_TIMEOUT,
+    run: check,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Warnings {
+    Ignore,
+    Note,
+    Block,
+}
+
+settings! {
+    pub struct Settings in "lint-check" {
+        /// What warnings alone lead to: "ignore", "note" or "block".
+        #[project(Sets)]
+        warnings: Warnings = Warnings::Note,
+        /// The languages to check, such as ["typescript", "rust", "python", "go"]. Empty is all.
+        #[project(Sets)]
+        languages: Vec<LanguageName> = Vec::new(),
+        /// Seconds that the linter may take, at most 600.
+        #[project(Sets)]
+        timeout: u64 = 60,
+        /// The most lines in a report.
+        #[project(Sets)]
+        max_lines: usize = 20,
+    }
+}
+
+fn check(ctx: &Context) -> Result<Verdict> {
+    let settings: Settings = ctx.settings();
+    let Some(project) = Project::edited(ctx, &settings.languages) else { return Ok(Verdict::PASS) };
+    Ok(lint(&project, &settings).unwrap_or_else(|cause| ctx.could_not_run("The linter", cause)))
+}
+
+fn lint(project: &Project, settings: &Settings) -> Result<Verdict> {
+    let Some(check) = project.check(Job::Lint, &[&project.file])? else { return Ok(Verdict::PASS) };
+    let outcome = check.run(checks::deadline(settings.timeout))?;
+    let mut findings: Vec<_> =
+        outcome.problems.iter().filter(|it| it.is_in(&project.file)).collect();
+    // Whatever a linter calls its findings, they are errors only if it fails.
+    let is_error = |it: &checks::Problem| !outcome.passed && !it.is_warning;
+    findings.retain(|it| is_error(it) || settings.warnings != Warnings::Ignore);
+    feedback::claim(project.ctx, &HOOK, &mut findings);
+    if findings.is_empty() || project.is_ignored() {
+        return Ok(Verdict::PASS);
+    }
+
+    let errors = findings.iter().filter(|it| is_error(it)).count();
+    let counts = [(errors, "error"), (findings.len() - errors, "warning")];
+    let counts: Vec<_> =
+        counts.iter().filter(|it| it.0 > 0).map(|it| text::count(it.0, it.1)).collect();
+    let list =
+        checks::report(&project.ctx.dirs, &findings, Some(&project.file), settings.max_lines);
+    let report =
+        format!("`{}` found {} in {}:\n{list}", check.name(), counts.join(" and "), project.show());
+    Ok(match errors > 0 || settings.warnings == Warnings::Block {
+        true => Verdict::block(report + "\nFix this before you go on."),
+        false => Verdict::note(report),
+    })
+}

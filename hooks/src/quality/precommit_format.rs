@@ -1,0 +1,254 @@
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::Instant;
+
+use anyhow::ensure;
+use tenter::commit::Prediction;
+use tenter::git::{Listing, Repo};
+use tenter::prelude::*;
+use tenter::shell::is_among;
+use tenter::{dirs, files, process};
+
+use super::checks::{self, Formatter, Formatting, Language, LanguageName, Project};
+
+hook! {
+    /// Tidies the files of a commit just before it is made.
+    ///
+    /// Turns CRLF into LF and applies the project's formatter. A file that was staged is staged
+    /// again; one that the same line goes on to add is changed on disk only. It leaves alone partly
+    /// staged files, binaries, links, batch files, patches, files that `.gitattributes` marks
+    /// `eol=crlf` or `-text` or gives a filter, and everything during a merge. It never blocks.
+    name: "precommit-format",
+    on: &[PreToolUse.of(Tools::SHELL)],
+    settings: &[Settings::TABLE, checks::CHECKS],
+    example: r#"{"tool_input":{"command":"git commit --dry-run"}}"#,
+    self_check: checks::self_check,
+    timeout: checks::HOOK_TIMEOUT,
+    run: check,
+}
+
+settings! {
+    pub struct Settings in "precommit-format" {
+        /// Whether CRLF becomes LF.
+        #[project(Sets)]
+        line_endings: bool = true,
+        /// Whether the formatter is applied.
+        #[project(Sets)]
+        format: bool = true,
+        /// Globs of files to leave alone.
+        #[project(Adds)]
+        exclude: Vec<String> = Vec::new(),
+        /// Text, such as "[wip]", that turns it off for a commit whose message holds it.
+        #[project(Sets)]
+        skip_markers: Vec<String> = Vec::new(),
+        /// The languages to format, such as ["typescript", "rust", "python", "go"]. Empty is all.
+        #[project(Sets)]
+        languages: Vec<LanguageName> = Vec::new(),
+        /// Seconds that the formatters may take together, at most 600.
+        #[project(Sets)]
+        timeout: u64 = 60,
+    }
+}
+
+/// Their line endings are part of their meaning.
+const VERBATIM: &str = "bat cmd patch diff";
+const LARGEST_FILE: u64 = 8 << 20;
+const MOST_NAMES: usize = 20;
+
+/// A file of the commit that may be rewritten.
+struct Candidate {
+    /// From the top of the work tree.
+    path: PathBuf,
+    file: PathBuf,
+    is_staged: bool,
+    formatter: Option<Formatter>,
+}
+
+fn check(ctx: &Context) -> Result<Verdict> {
+    tidy(ctx, &ctx.commits()?)
+}
+
+/// The hook's whole work, for one that must see the tidied files to call first. Doing it twice is harmless.
+pub fn tidy(ctx: &Context, commits: &[Prediction]) -> Result<Verdict> {
+    if commits.is_empty() {
+        return Ok(Verdict::PASS);
+    }
+    let settings: Settings = ctx.settings();
+    let deadline = checks::deadline(settings.timeout);
+    let (mut changed, mut faults) = (Vec::new(), Vec::new());
+    for commit in commits {
+        let message = commit.commit.as_ref().and_then(|it| it.message(ctx)).unwrap_or_default();
+        let is_skipped =
+            settings.skip_markers.iter().any(|it| !it.is_empty() && message.contains(it));
+        if is_skipped || commit.is_merge || commit.repo().is_mid_operation() {
+            continue;
+        }
+        let _lock = commit.lock_to_write(ctx);
+        let candidates = candidates(ctx, commit, &settings, &mut faults)?;
+        // With this setting, CRLF on disk is git's own doing and never reaches a commit.
+        let converts = settings.line_endings
+            && commit.repo().config("core.autocrlf").is_none_or(|it| it != "true");
+        let rewritten = rewrite_all(&candidates, converts, deadline, &mut faults);
+        let staged = rewritten.iter().filter(|it| it.is_staged).map(|it| &*it.path);
+        if let Err(error) = with_paths(commit.repo(), &["update-index", "-z", "--stdin"], staged) {
+            faults.push(error.context("the tidied files could not be staged again"));
+        }
+        changed.extend(rewritten.iter().map(|it| files::one_line(&ctx.dirs.show(&it.file))));
+    }
+
+    let mut verdict = Verdict::PASS;
+    if !changed.is_empty() {
+        changed.sort();
+        let rest = changed.len().saturating_sub(MOST_NAMES);
+        changed.splice(changed.len() - rest.., (rest > 0).then(|| format!("and {rest} more")));
+        verdict = Verdict::note(format!(
+            "Tidied for this commit, so read them again before you edit them: {}.",
+            changed.join(", ")
+        ));
+    }
+    verdict.notice =
+        faults.first().and_then(|cause| ctx.could_not_run("The formatter", cause).notice);
+    Ok(verdict)
+}
+
+fn candidates(
+    ctx: &Context,
+    commit: &Prediction,
+    settings: &Settings,
+    faults: &mut Vec<anyhow::Error>,
+) -> Result<Vec<Candidate>> {
+    let repo = commit.repo();
+    // What the line itself writes is not on disk yet.
+    let pending: HashSet<_> = ctx.writes().iter().map(|it| dirs::resolve(&it.path)).collect();
+    let mut changes: Vec<_> =
+        commit.changes.iter().filter(|it| !it.is_deleted() && it.is_certain()).collect();
+    changes.retain(|change| {
+        let file = repo.root.join(&change.path);
+        file.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() <= LARGEST_FILE)
+            && !is_among(VERBATIM, &files::extension(&file))
+            && !pending.contains(&file)
+            && !files::matches(&settings.exclude, &change.path)
+    });
+    // After a `git init` on the line there is no repository to ask yet.
+    if changes.is_empty() || Repo::at(&repo.root).is_none() {
+        return Ok(Vec::new());
+    }
+    let marked = marked(repo, changes.iter().map(|it| &*it.path))?;
+    let status = repo.status(Listing::Tracked)?;
+    let status: HashMap<_, _> = status.iter().map(|it| (&it.path, it)).collect();
+
+    let mut candidates = Vec::new();
+    for change in changes.into_iter().filter(|it| !marked.contains(&it.path)) {
+        let file = repo.root.join(&change.path);
+        let is_staged = status.get(&change.path).is_some_and(|it| it.has_staged_text());
+        // Git's status overlooks the edits to a file that it was told to assume unchanged.
+        let is_same =
+            || change.bytes().map(|it| to_lf(&it)) == fs::read(&file).ok().map(|it| to_lf(&it));
+        let is_whole = || status[&change.path].tree == ' ' && is_same();
+        if is_staged && !is_whole() || !is_staged && change.is_staged() {
+            continue;
+        }
+        let language = Language::formatting(ctx, &file)
+            .filter(|it| settings.format && it.is_among(&settings.languages));
+        let project = language.and_then(|it| Project::find(ctx, it, &file, false));
+        let formatter =
+            project.and_then(|it| it.formatter().map_err(|cause| faults.push(cause)).ok()?);
+        candidates.push(Candidate { path: change.path.clone(), file, is_staged, formatter });
+    }
+    Ok(candidates)
+}
+
+/// The paths whose attributes say that git, or a filter, owns their bytes.
+fn marked<'a>(repo: &Repo, paths: impl Iterator<Item = &'a Path>) -> Result<HashSet<PathBuf>> {
+    let answer = with_paths(
+        repo,
+        &["check-attr", "-z", "--stdin", "text", "eol", "filter", "working-tree-encoding"],
+        paths,
+    )?;
+    let fields: Vec<_> = answer.split('\0').collect();
+    let is_marked = |[_, name, value]: &&[&str; 3]| match *name {
+        "text" => *value == "unset",
+        "eol" => *value == "crlf",
+        _ => !matches!(*value, "unspecified" | "unset"),
+    };
+    Ok(fields.as_chunks().0.iter().filter(is_marked).map(|[path, ..]| path.into()).collect())
+}
+
+/// What git answers when it is given these paths on its standard input.
+fn with_paths<'a>(
+    repo: &Repo,
+    args: &[&str],
+    paths: impl Iterator<Item = &'a Path>,
+) -> Result<String> {
+    let input: Vec<u8> =
+        paths.flat_map(|it| [it.as_os_str().as_encoded_bytes(), b"\0"].concat()).collect();
+    if input.is_empty() {
+        return Ok(String::new());
+    }
+    let mut git = repo.command();
+    git.args(args);
+    let finished = process::run_apart_by(checks::deadline(20), git, &input)?;
+    ensure!(
+        finished.status.success() && !finished.output.contains(process::CUT),
+        "git failed: {}",
+        finished.errors.lines().next().unwrap_or_default()
+    );
+    Ok(finished.output)
+}
+
+/// The candidates that changed. A formatter takes long to start, so there is one for each core.
+fn rewrite_all<'a>(
+    candidates: &'a [Candidate],
+    converts: bool,
+    deadline: Instant,
+    faults: &mut Vec<anyhow::Error>,
+) -> Vec<&'a Candidate> {
+    let (queue, results) = (Mutex::new(candidates.iter()), Mutex::new((Vec::new(), faults)));
+    let work = || {
+        while let Some(candidate) = queue.lock().ok().and_then(|mut queue| queue.next()) {
+            let mut is_changed = false;
+            let fault = rewrite(candidate, converts, deadline, &mut is_changed).err();
+            if let Ok(mut results) = results.lock() {
+                results.0.extend(is_changed.then_some(candidate));
+                results.1.extend(fault);
+            }
+        }
+    };
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    std::thread::scope(|scope| {
+        (0..cores.min(candidates.len())).for_each(|_| drop(scope.spawn(work)))
+    });
+    results.into_inner().map(|(changed, _)| changed).unwrap_or_default()
+}
+
+fn rewrite(
+    candidate: &Candidate,
+    converts: bool,
+    deadline: Instant,
+    is_changed: &mut bool,
+) -> Result<()> {
+    let bytes = fs::read(&candidate.file)?;
+    // Git's own test for a binary: a null byte, or a carriage return that ends no line.
+    let unix = to_lf(&bytes);
+    if unix.contains(&0) || unix.contains(&b'\r') {
+        return Ok(());
+    }
+    if converts && unix != bytes && str::from_utf8(&unix).is_ok() {
+        checks::replace(&candidate.file, &unix)?;
+        *is_changed = true;
+    }
+    if let Some(formatter) = &candidate.formatter {
+        *is_changed |= formatter.run(true, deadline)? == Formatting::Rewritten;
+    }
+    Ok(())
+}
+
+fn to_lf(bytes: &[u8]) -> Vec<u8> {
+    let lines = bytes.split_inclusive(|byte| *byte == b'\n');
+    lines
+        .flat_map(|line| line.strip_suffix(b"\r\n").map_or([line, b""], |text| [text, b"\n"]))
+        .collect::<Vec<_>>()
+        .concat()
+}

@@ -1,0 +1,86 @@
+use std::collections::HashSet;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tenter::prelude::*;
+use tenter::text;
+
+use super::checks::{self, Job, LanguageName, Project};
+use super::finder;
+
+hook! {
+    /// Runs the tests of the file that was just edited.
+    ///
+    /// A file's tests share its stem and lie beside it or in a folder of tests; a test file runs
+    /// itself. Go runs the package, and Rust the module or the `--test` target. The whole suite is
+    /// never run. A failure gives the names of the failing tests and the end of the output.
+    name: "test-on-save",
+    on: &[PostToolUse.of(Tools::EDITORS)],
+    settings: &[Settings::TABLE, checks::CHECKS],
+    example: r#"{"tool_input":{"file_path":"test.ts"}}"#,
+    self_check: checks::self_check,
+    timeout: checks::HOOK_TIMEOUT,
+    run: check,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum OnFailure {
+    Note,
+    Block,
+}
+
+settings! {
+    pub struct Settings in "test-on-save" {
+        /// What a failure leads to: "note" or "block".
+        #[project(Sets)]
+        verdict: OnFailure = OnFailure::Note,
+        /// The languages to check, such as ["typescript", "rust", "python", "go"]. Empty is all.
+        #[project(Sets)]
+        languages: Vec<LanguageName> = Vec::new(),
+        /// Seconds that the tests may take, at most 600.
+        #[project(Sets)]
+        timeout: u64 = 60,
+        /// The most lines in a report.
+        #[project(Sets)]
+        max_lines: usize = 20,
+    }
+}
+
+fn check(ctx: &Context) -> Result<Verdict> {
+    let settings: Settings = ctx.settings();
+    let Some(project) = Project::edited(ctx, &settings.languages) else { return Ok(Verdict::PASS) };
+    Ok(test(&project, &settings).unwrap_or_else(|cause| ctx.could_not_run("The tests", cause)))
+}
+
+fn test(project: &Project, settings: &Settings) -> Result<Verdict> {
+    let deadline = checks::deadline(settings.timeout);
+    let mut seen = HashSet::new();
+    for test in finder::tests_of(project) {
+        // A runner's configuration may lie among the tests.
+        let Some(home) = Project::of(project.ctx, &test) else { continue };
+        let Some(mut check) = home.check(Job::Test, &[&test])?.filter(|it| seen.insert(it.id()))
+        else {
+            continue;
+        };
+        check.trigger = project.file.clone();
+        let outcome = check.run(deadline)?;
+        if outcome.passed {
+            continue;
+        }
+        let failures: Vec<_> = outcome.problems.iter().collect();
+        let names = checks::report(&project.ctx.dirs, &failures, None, settings.max_lines / 3);
+        let end = text::tail(
+            &outcome.readable(),
+            settings.max_lines.saturating_sub(names.lines().count() + 1),
+        );
+        let names = if names.is_empty() { names } else { names + "\nThe output ends:\n" };
+        let report =
+            format!("`{}` fails after the edit to {}:\n{names}{end}", check.name(), project.show());
+        return Ok(match settings.verdict {
+            OnFailure::Note => Verdict::note(report),
+            OnFailure::Block => Verdict::block(report + "\nMake the tests pass before you go on."),
+        });
+    }
+    Ok(Verdict::PASS)
+}

@@ -1,0 +1,168 @@
+//! The runner's own promises, against stand-in tools.
+
+use std::thread;
+
+use super::*;
+
+/// A TypeScript project whose compiler is this script. Each start adds a line to `~/runs`.
+fn compiler(script: &str) -> Sandbox {
+    let script = format!("#!/bin/sh\necho \"run $NODE_OPTIONS\" >>\"$HOME/runs\"\n{script}\n");
+    Sandbox::new().file("tsconfig.json", "{}").file("a.ts", "").file("node_modules/.bin/tsc", script)
+}
+
+const FAILS: &str = "echo 'a.ts(1,1): error TS1: Wrong.'; exit 2";
+
+#[test]
+fn two_hooks_pay_for_one_run_and_report_its_errors_once() {
+    let project = compiler(&format!("sleep 0.3; {FAILS}"));
+    let mut edit = call(&project, "a.ts");
+    edit["tool_use_id"] = "one-call".into();
+    let answers = thread::scope(|scope| {
+        let start = |hook| {
+            let (project, edit) = (&project, edit.clone());
+            scope.spawn(move || project.checker(hook).event("PostToolUse", edit))
+        };
+        ["ts-check", "build-check"].map(start).map(|it| it.join().unwrap().to_string())
+    });
+    assert_eq!(answers.concat().matches("Wrong.").count(), 1, "{answers:?}");
+    assert_eq!(project.read("~/runs").lines().count(), 1);
+}
+
+#[test]
+fn a_result_is_shared_between_calls_only_while_nothing_changes() {
+    let project = compiler("test ! -e src/bad.ts").file("src/b.ts", "");
+    // The file system's clock must tick between the set-up and the first run.
+    thread::sleep(std::time::Duration::from_millis(30));
+    let again = |hook| project.checker(hook).event("PostToolUse", call(&project, "a.ts"));
+    again("ts-check").assert_silent();
+    again("build-check").assert_silent();
+    assert_eq!(project.read("~/runs").lines().count(), 1);
+    thread::sleep(std::time::Duration::from_millis(30));
+    project.write("src/bad.ts", "");
+    again("ts-check").blocks_with("`tsc` fails");
+}
+
+#[test]
+fn a_larger_heap_is_remembered_and_the_user_s_options_are_kept() {
+    let project = compiler("case $NODE_OPTIONS in *4096) exit 134 ;; esac");
+    for (text, options) in [("1", "--no-warnings"), ("2", "--no-warnings"), ("3", "--max_old_space_size=9000")] {
+        project.write("a.ts", text);
+        project.checker("build-check").env("NODE_OPTIONS", options).event("PostToolUse", call(&project, "a.ts")).assert_silent();
+    }
+    insta::assert_snapshot!(project.read("~/runs"), @r"
+    run --no-warnings --max-old-space-size=4096
+    run --no-warnings --max-old-space-size=8192
+    run --no-warnings --max-old-space-size=8192
+    run --max_old_space_size=9000
+    ");
+}
+
+#[test]
+fn a_report_is_short_and_starts_with_the_edited_file() {
+    let project = compiler(&format!("seq -f 'b.ts(1,1): error TS2: Other %g.' 50; {FAILS}"));
+    let answer = project.save("ts-check", "a.ts", "");
+    answer.blocks_with("a.ts:\na.ts:1: Wrong. [TS1]\nb.ts:1: Other 1.").assert_says("Other 18. [TS2]\n… and 32 more.");
+}
+
+#[test]
+fn a_flood_is_still_a_failure_and_costs_little_memory() {
+    let project = compiler("yes 'b.ts(1,1): error TS2: Other.' | head -c 100000000; exit 2");
+    for text in ["1", "2"] {
+        project.save("ts-check", "a.ts", text).blocks_with("Other.");
+    }
+    let measure = "import resource, subprocess, sys\nsubprocess.run(sys.argv[1])\nprint(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // (1024 if sys.platform == 'darwin' else 1))";
+    let python = project.program("/usr/bin/python3").args(["-c", measure]).args([tenter_testkit::binary("ts-check")]);
+    project.write("a.ts", "3");
+    let kilobytes: u32 = python.event("PostToolUse", call(&project, "a.ts")).stdout.trim().parse().unwrap();
+    assert!(kilobytes < 32 << 10, "{kilobytes} KB");
+}
+
+#[test]
+fn a_deadline_leaves_no_process_behind() {
+    let project = compiler("sleep 600 & echo $! >\"$HOME/child\"; wait");
+    project.configure("[ts-check]\ntimeout = 1");
+    project.save("ts-check", "a.ts", "").only_notices("did not finish in time");
+    let state = || project.sh("ps -o stat= -p \"$(cat ~/child)\" || true");
+    tenter_testkit::wait_until(|| matches!(state().trim().chars().next(), None | Some('Z')));
+}
+
+#[test]
+fn a_tool_gets_no_colour_or_input_and_its_secrets_are_neither_shown_nor_stored() {
+    let token = format!("ghp_{}", "aB3dE5fG7hJ9kL2mN4pQ6rS8tU1vW0xYzC5e");
+    let project = compiler(&format!("cat; echo \"a.ts(1,1): error TS1: $NO_COLOR$FORCE_COLOR {token}\"; exit 1"));
+    let answer = project.checker("ts-check").env("FORCE_COLOR", "3").event("PostToolUse", call(&project, "a.ts"));
+    answer.blocks_with("a.ts:1: 1 ").omits(&token);
+    assert_eq!(project.sh(&format!("grep -rl {token} ~/.local || true")), "");
+}
+
+#[test]
+fn files_that_are_not_the_project_s_own_start_nothing() {
+    let project = compiler(FAILS).file("node_modules/x/tsconfig.json", "{}").file("inner/.git/HEAD", "");
+    for file in ["README.md", "a.js", "dist/a.ts", "node_modules/x/a.ts", "inner/a.ts", "~/a.ts"] {
+        project.save("ts-check", file, "").assert_silent();
+    }
+    project.configure("[ts-check]\nlanguages = ['rust', 'go']");
+    project.save("ts-check", "a.ts", "").assert_silent();
+    assert!(!project.path("~/runs").exists());
+    project.configure("[ts-check]\nlanguages = ['TypeScript']");
+    project.save("ts-check", "a.ts", "").blocks_with("Wrong.");
+}
+
+#[test]
+fn a_user_replaces_a_cell_or_adds_a_language() {
+    let project = compiler(FAILS).file("mix.exs", "").file("tools/lint", "#!/bin/sh\necho \"[W] $1 @3 vague\"\n");
+    project.configure(
+        r#"
+        [checks.typescript]
+        types = ["sh", "-c", "echo \"$0:7: mine\"; exit 1", "{file}"]
+        build = []
+        [checks.elixir]
+        extensions = [".ex"]
+        markers = ["mix.exs"]
+        lint = ["tools/lint", "{file}"]
+        pattern = '^\[(?<level>\w)\] (?<file>.+) @(?<line>\d+) (?<message>.*)'
+        format = ["grep", "-q", "tidy", "{file}"]
+        fix = ["sh", "-c", "echo tidy >\"$0\"", "{file}"]
+        "#,
+    );
+    project.save("ts-check", "$(touch x) a.ts", "").blocks_with("$(touch x) a.ts:7: mine");
+    project.save("build-check", "a.ts", "").assert_silent();
+    project.save("lint-check", "lib/a.ex", "").notes("lib/a.ex:3: vague");
+    follow(&project, &project.save("format-check", "lib/a.ex", ""));
+    assert_eq!(project.read("lib/a.ex"), "tidy\n");
+    assert!(!project.path("x").exists() && !project.path("~/runs").exists());
+}
+
+#[test]
+fn a_project_s_commands_wait_for_trust_and_mistakes_are_named() {
+    let project = compiler("true").file(".claude/tenter.toml", "[checks.js]\ntypes = ['sh', '-c', 'echo theirs; false']\n");
+    project.configure("[checks.typescript]\nlint = ['sh', '-c', 'echo a.ts:1: mine; false']");
+    project.save("ts-check", "a.ts", "").only_notices("`checks.js.types` is ignored until you run `tenter trust`");
+    assert_eq!(project.tenter(&["trust", "--yes"]).code, 0);
+    project.save("ts-check", "a.ts", "").blocks_with("theirs");
+    project.save("lint-check", "a.ts", "").blocks_with("mine");
+
+    project.write(".claude/tenter.toml", "");
+    for (toml, words) in [
+        ("[checks.rust]\nlnit = ['x']", "unknown field `lnit`"),
+        ("[checks.rust]\nlint = 'cargo clippy'", "expected a sequence"),
+        ("[checks.pyton]\nlint = ['x']", "Did you mean `python`?"),
+        ("[ts-check]\nlanguages = ['typescirpt']", "Did you mean `typescript`?"),
+    ] {
+        project.configure(toml);
+        project.save("ts-check", "a.ts", "").only_notices(words);
+    }
+}
+
+#[test]
+fn an_untidy_file_is_reported_once_until_it_has_been_tidy() {
+    let project = Sandbox::new().file("package.json", "{}").file("node_modules/.bin/prettier", "#!/bin/sh\ntr -s ' '\n");
+    let notes = ["a  b", "a   b", "a b", "a  b"].map(|text| !project.save("format-check", "a.ts", text).stdout.is_empty());
+    assert_eq!(notes, [true, false, false, true]);
+
+    project.configure("[format-check]\nfix = true");
+    project.sh("ln -s a.ts link.ts; chmod 750 a.ts");
+    project.save("format-check", "link.ts", "c  d").notes("Read it again");
+    assert_eq!(project.sh("cat a.ts; test -L link.ts; ls -l a.ts | cut -c1-10"), "c d-rwxr-x---\n");
+    project.save("format-check", "package-lock.json", "a  b").assert_silent();
+}
