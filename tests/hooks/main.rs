@@ -3,10 +3,10 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod branch_guard;
+mod checks;
 mod commit_guards;
 mod evidence_recorder;
 mod explainer_gate;
-mod checks;
 mod hook_edit_smoke;
 mod plan_gate;
 mod prose_guard;

@@ -1,9 +1,9 @@
 //! Quality gates.
 
 pub mod auto_simplify;
-pub mod codex_prepush_review;
 pub mod build_check;
 pub mod checks;
+pub mod codex_prepush_review;
 mod feedback;
 pub mod finder;
 pub mod format_check;

@@ -1,7 +1,8 @@
 use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::thread;
 use std::time::Instant;
 
 use anyhow::ensure;
@@ -11,7 +12,7 @@ use tenter::prelude::*;
 use tenter::shell::is_among;
 use tenter::{dirs, files, process};
 
-use super::checks::{self, Formatter, Formatting, Language, LanguageName, Project};
+use super::checks::{self, Formatter, Language, LanguageName, Project};
 
 hook! {
     /// Tidies the files of a commit just before it is made.
@@ -62,8 +63,18 @@ struct Candidate {
     /// From the top of the work tree.
     path: PathBuf,
     file: PathBuf,
+    original: Vec<u8>,
     is_staged: bool,
+    /// Nobody else had changed it when its turn came.
+    is_ours: AtomicBool,
     formatter: Option<Formatter>,
+}
+
+impl Candidate {
+    fn is_rewritten(&self) -> bool {
+        self.is_ours.load(Ordering::Relaxed)
+            && fs::read(&self.file).is_ok_and(|now| now != self.original)
+    }
 }
 
 fn check(ctx: &Context) -> Result<Verdict> {
@@ -90,12 +101,18 @@ pub fn tidy(ctx: &Context, commits: &[Prediction]) -> Result<Verdict> {
         // With this setting, CRLF on disk is git's own doing and never reaches a commit.
         let converts = settings.line_endings
             && commit.repo().config("core.autocrlf").is_none_or(|it| it != "true");
-        let rewritten = rewrite_all(&candidates, converts, deadline, &mut faults);
-        let staged = rewritten.iter().filter(|it| it.is_staged).map(|it| &*it.path);
-        if let Err(error) = with_paths(commit.repo(), &["update-index", "-z", "--stdin"], staged) {
+        faults.extend(rewrite_all(&candidates, converts, deadline));
+        let rewritten = || candidates.iter().filter(|it| it.is_rewritten());
+        let staged: Vec<_> = rewritten().filter(|it| it.is_staged).collect();
+        if let Err(error) = with_paths(
+            commit.repo(),
+            &["update-index", "-z", "--stdin"],
+            staged.iter().map(|it| &*it.path),
+        ) {
+            staged.iter().try_for_each(|it| checks::replace(&it.file, &it.original))?;
             faults.push(error.context("the tidied files could not be staged again"));
         }
-        changed.extend(rewritten.iter().map(|it| files::one_line(&ctx.dirs.show(&it.file))));
+        changed.extend(rewritten().map(|it| files::one_line(&ctx.dirs.show(&it.file))));
     }
 
     let mut verdict = Verdict::PASS;
@@ -142,10 +159,10 @@ fn candidates(
     let mut candidates = Vec::new();
     for change in changes.into_iter().filter(|it| !marked.contains(&it.path)) {
         let file = repo.root.join(&change.path);
+        let Some(original) = fs::read(&file).ok().filter(|bytes| is_text(bytes)) else { continue };
         let is_staged = status.get(&change.path).is_some_and(|it| it.has_staged_text());
         // Git's status overlooks the edits to a file that it was told to assume unchanged.
-        let is_same =
-            || change.bytes().map(|it| to_lf(&it)) == fs::read(&file).ok().map(|it| to_lf(&it));
+        let is_same = || change.bytes().is_some_and(|it| to_lf(&it) == to_lf(&original));
         let is_whole = || status[&change.path].tree == ' ' && is_same();
         if is_staged && !is_whole() || !is_staged && change.is_staged() {
             continue;
@@ -155,7 +172,14 @@ fn candidates(
         let project = language.and_then(|it| Project::find(ctx, it, &file, false));
         let formatter =
             project.and_then(|it| it.formatter().map_err(|cause| faults.push(cause)).ok()?);
-        candidates.push(Candidate { path: change.path.clone(), file, is_staged, formatter });
+        candidates.push(Candidate {
+            path: change.path.clone(),
+            file,
+            original,
+            is_staged,
+            is_ours: false.into(),
+            formatter,
+        });
     }
     Ok(candidates)
 }
@@ -198,51 +222,38 @@ fn with_paths<'a>(
     Ok(finished.output)
 }
 
-/// The candidates that changed. A formatter takes long to start, so there is one for each core.
-fn rewrite_all<'a>(
-    candidates: &'a [Candidate],
-    converts: bool,
-    deadline: Instant,
-    faults: &mut Vec<anyhow::Error>,
-) -> Vec<&'a Candidate> {
-    let (queue, results) = (Mutex::new(candidates.iter()), Mutex::new((Vec::new(), faults)));
+/// Returns what went wrong. A formatter takes long to start, so there is one for each core.
+fn rewrite_all(candidates: &[Candidate], converts: bool, deadline: Instant) -> Vec<anyhow::Error> {
+    let next = AtomicUsize::new(0);
     let work = || {
-        while let Some(candidate) = queue.lock().ok().and_then(|mut queue| queue.next()) {
-            let mut is_changed = false;
-            let fault = rewrite(candidate, converts, deadline, &mut is_changed).err();
-            if let Ok(mut results) = results.lock() {
-                results.0.extend(is_changed.then_some(candidate));
-                results.1.extend(fault);
-            }
-        }
+        let queue = std::iter::from_fn(|| candidates.get(next.fetch_add(1, Ordering::Relaxed)));
+        queue.filter_map(|it| rewrite(it, converts, deadline).err()).collect::<Vec<_>>()
     };
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    std::thread::scope(|scope| {
-        (0..cores.min(candidates.len())).for_each(|_| drop(scope.spawn(work)))
-    });
-    results.into_inner().map(|(changed, _)| changed).unwrap_or_default()
+    let cores = thread::available_parallelism().map_or(1, usize::from).min(candidates.len());
+    thread::scope(|scope| {
+        let workers: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
+        workers.into_iter().flat_map(|it| it.join().unwrap_or_default()).collect()
+    })
 }
 
-fn rewrite(
-    candidate: &Candidate,
-    converts: bool,
-    deadline: Instant,
-    is_changed: &mut bool,
-) -> Result<()> {
-    let bytes = fs::read(&candidate.file)?;
-    // Git's own test for a binary: a null byte, or a carriage return that ends no line.
-    let unix = to_lf(&bytes);
-    if unix.contains(&0) || unix.contains(&b'\r') {
+fn rewrite(candidate: &Candidate, converts: bool, deadline: Instant) -> Result<()> {
+    let Candidate { file, original, formatter, .. } = candidate;
+    let unix = to_lf(original);
+    // Somebody may have saved the file while the earlier ones were being formatted.
+    if fs::read(file)? != *original {
         return Ok(());
     }
-    if converts && unix != bytes && str::from_utf8(&unix).is_ok() {
-        checks::replace(&candidate.file, &unix)?;
-        *is_changed = true;
+    candidate.is_ours.store(true, Ordering::Relaxed);
+    if converts && unix != *original {
+        checks::replace(file, &unix)?;
     }
-    if let Some(formatter) = &candidate.formatter {
-        *is_changed |= formatter.run(true, deadline)? == Formatting::Rewritten;
-    }
-    Ok(())
+    formatter.iter().try_for_each(|it| it.run(true, deadline).map(drop))
+}
+
+/// Stricter than git, which takes many a PDF for text.
+fn is_text(bytes: &[u8]) -> bool {
+    let is_odd = |byte: &u8| *byte < b' ' && !matches!(byte, b'\n' | b'\t' | 0x0c | 0x1b);
+    !bytes.starts_with(b"%PDF") && !to_lf(bytes).iter().any(is_odd)
 }
 
 fn to_lf(bytes: &[u8]) -> Vec<u8> {

@@ -27,11 +27,18 @@ fn play(project: &Sandbox, hooks: Value, turns: Value) -> Option<(Vec<String>, V
 fn a_type_error_reaches_the_model_once_and_a_file_is_formatted_on_write() {
     let Some(project) = node_project(&["tsc", "biome"]) else { return };
     let project = project.file("tsconfig.json", TSCONFIG);
-    let handlers = [handler("ts-check", &[]), handler("build-check", &[]), handler("format-check", &["--fix"])];
+    let handlers = [
+        handler("ts-check", &[]),
+        handler("build-check", &[]),
+        handler("format-check", &["--fix"]),
+    ];
     let hooks = json!({"PostToolUse": [{"matcher": "Write", "hooks": handlers}]});
     let turns = json!([write("a.ts", "export  const a = 1"), write("b.ts", "export const b: string = 1;\n"), {"text": "Oh."}]);
     let Some((shown, report)) = play(&project, hooks, turns) else { return };
-    assert!(shown[1].contains("a.ts has been reformatted") && !shown[1].contains("fails"), "{report:#}");
+    assert!(
+        shown[1].contains("a.ts has been reformatted") && !shown[1].contains("fails"),
+        "{report:#}"
+    );
     assert_eq!(project.read("a.ts"), "export const a = 1;\n");
     assert_eq!(shown[2].matches("b.ts:1: Type 'number'").count(), 1, "{report:#}");
 }
@@ -39,7 +46,8 @@ fn a_type_error_reaches_the_model_once_and_a_file_is_formatted_on_write() {
 #[test]
 fn a_regression_is_blocked_up_to_the_cap_and_an_old_failure_never() {
     let Some(project) = node_project(&["tsc"]) else { return };
-    let project = project.file("tsconfig.json", TSCONFIG).file("old.ts", "export const a: number = '';\n");
+    let project =
+        project.file("tsconfig.json", TSCONFIG).file("old.ts", "export const a: number = '';\n");
     let hooks = json!({
         "PreToolUse": [{"matcher": "Write", "hooks": [handler("verify-gate", &["--auto-arm"])]}],
         "Stop": [{"hooks": [handler("verify-gate", &[])]}],
@@ -48,5 +56,9 @@ fn a_regression_is_blocked_up_to_the_cap_and_an_old_failure_never() {
     let Some((shown, report)) = play(&project, hooks, turns) else { return };
     let blocks = shown.iter().filter(|it| it.contains("new.ts:1: Type")).count();
     assert_eq!((blocks, &report["turns_left"]), (2, &json!(1)), "{report:#}");
-    assert!(!shown.concat().contains("old.ts") && report["runs"][0]["notices"].to_string().contains("unfixed"), "{report:#}");
+    assert!(
+        !shown.concat().contains("old.ts")
+            && report["runs"][0]["notices"].to_string().contains("unfixed"),
+        "{report:#}"
+    );
 }

@@ -5,7 +5,12 @@ const TIDY: &str = "x = 1\n";
 
 fn repository() -> Option<Sandbox> {
     let repo = python_project(&["ruff"])?.file(".gitignore", ".venv\n");
-    Some(["partly.py", "assumed.py", "later.py"].into_iter().fold(repo, |repo, it| repo.file(it, "")).committed())
+    Some(
+        ["partly.py", "assumed.py", "later.py"]
+            .into_iter()
+            .fold(repo, |repo, it| repo.file(it, ""))
+            .committed(),
+    )
 }
 
 fn commit(repo: &Sandbox, line: &str) -> Answer {
@@ -23,9 +28,18 @@ fn staged_files_are_tidied_and_unstaged_work_stays_out() {
         echo 'secret=2' | tee -a partly.py assumed.py");
 
     insta::assert_snapshot!(commit(&repo, "git commit -m Save"), @"note [precommit-format] Tidied for this commit, so read them again before you edit them: my app/*.py, run.sh.");
-    assert_eq!(repo.sh("git cat-file blob ':my app/*.py'; git show :run.sh"), "x = 1\n#!/bin/sh\ntrue\n");
-    assert!(repo.sh("git ls-files -s run.sh").starts_with("100755") && repo.sh("test -x run.sh").is_empty());
-    assert_eq!(repo.sh("git show :partly.py :assumed.py; cat later.py 'my app/unstaged.py'"), UNTIDY.repeat(4));
+    assert_eq!(
+        repo.sh("git cat-file blob ':my app/*.py'; git show :run.sh"),
+        "x = 1\n#!/bin/sh\ntrue\n"
+    );
+    assert!(
+        repo.sh("git ls-files -s run.sh").starts_with("100755")
+            && repo.sh("test -x run.sh").is_empty()
+    );
+    assert_eq!(
+        repo.sh("git show :partly.py :assumed.py; cat later.py 'my app/unstaged.py'"),
+        UNTIDY.repeat(4)
+    );
     assert_eq!(repo.read("partly.py"), "x=1\nsecret=2\n");
     commit(&repo, "git commit -m Save").assert_silent();
 }
@@ -33,7 +47,9 @@ fn staged_files_are_tidied_and_unstaged_work_stays_out() {
 #[test]
 fn what_the_line_goes_on_to_add_changes_on_disk_only() {
     let Some(repo) = repository() else { return };
-    for (line, file) in [("git commit -am Save", "later.py"), ("git add new.py && git commit -m Save", "new.py")] {
+    for (line, file) in
+        [("git commit -am Save", "later.py"), ("git add new.py && git commit -m Save", "new.py")]
+    {
         repo.write(file, UNTIDY);
         commit(&repo, line).notes(file);
         assert_eq!((&*repo.read(file), &*repo.sh("git diff --cached --name-only")), (TIDY, ""));
@@ -44,7 +60,16 @@ fn what_the_line_goes_on_to_add_changes_on_disk_only() {
 fn what_is_not_ours_to_change_is_left_alone() {
     let Some(repo) = repository() else { return };
     repo.write(".gitattributes", "dos.txt eol=crlf\nraw.py -text\nvault.py filter=crypt\n");
-    for file in ["dos.txt", "raw.py", "vault.py", "a.bat", "b.CMD", "fix.patch", "skip/a.py", "~/outside.py"] {
+    for file in [
+        "dos.txt",
+        "raw.py",
+        "vault.py",
+        "a.bat",
+        "b.CMD",
+        "fix.patch",
+        "skip/a.py",
+        "~/outside.py",
+    ] {
         repo.write(file, "x=1\r\n");
     }
     repo.write("image.png", b"\0\r\n");
@@ -55,7 +80,9 @@ fn what_is_not_ours_to_change_is_left_alone() {
 
     repo.write("a.py", UNTIDY);
     repo.sh("git add a.py");
-    for line in ["git commit --dry-run", "git commit -m '[wip] Save'", "echo git commit", "git status"] {
+    for line in
+        ["git commit --dry-run", "git commit -m '[wip] Save'", "echo git commit", "git status"]
+    {
         commit(&repo, line).assert_silent();
     }
     repo.sh("git rev-parse HEAD >.git/MERGE_HEAD");
@@ -69,7 +96,9 @@ fn a_failing_formatter_or_a_locked_index_leaves_the_file_as_it_was() {
     let Some(repo) = repository() else { return };
     repo.write("a.py", UNTIDY);
     repo.sh("git add a.py");
-    repo.configure("[checks.python]\nfix = ['sh', '-c', 'echo half >\"$0\"; echo crashed; exit 1', '{file}']");
+    repo.configure(
+        "[checks.python]\nfix = ['sh', '-c', 'echo half >\"$0\"; echo crashed; exit 1', '{file}']",
+    );
     commit(&repo, "git commit -m Save").only_notices("crashed");
     repo.configure("");
     repo.write(".git/index.lock", "");

@@ -6,8 +6,14 @@ fn workspace() -> Option<Sandbox> {
     ["cargo", "cargo-clippy", "rustfmt"].iter().try_for_each(|it| tool(it).map(drop))?;
     let package = |name| format!("[package]\nname = '{name}'\nedition.workspace = true\n");
     let root = package("top") + "[workspace]\nmembers = ['crates/app']\npackage.edition = '2021'\n";
-    let sandbox = Sandbox::with_home("my home").file("Cargo.toml", root).file("src/lib.rs", "broken");
-    Some(sandbox.file("crates/app/Cargo.toml", package("app")).file(LIB, "pub mod sum;\n").file(SUM, ""))
+    let sandbox =
+        Sandbox::with_home("my home").file("Cargo.toml", root).file("src/lib.rs", "broken");
+    Some(
+        sandbox
+            .file("crates/app/Cargo.toml", package("app"))
+            .file(LIB, "pub mod sum;\n")
+            .file(SUM, ""),
+    )
 }
 
 const LIB: &str = "crates/app/src/lib.rs";
@@ -19,7 +25,8 @@ fn cargo_checks_the_nearest_crate_and_two_hooks_report_an_error_once() {
     repo.write(LIB, "pub fn n() -> u8 {\n    \"one\"\n}\n");
     let mut edit = call(&repo, LIB);
     edit["tool_use_id"] = "one-call".into();
-    let [types, build, lint] = ["ts-check", "build-check", "lint-check"].map(|it| repo.checker(it).event("PostToolUse", edit.clone()));
+    let [types, build, lint] = ["ts-check", "build-check", "lint-check"]
+        .map(|it| repo.checker(it).event("PostToolUse", edit.clone()));
     insta::assert_snapshot!(types, @r"
     exit 2
     [ts-check] `cargo check` fails after the edit to crates/app/src/lib.rs:
@@ -28,7 +35,8 @@ fn cargo_checks_the_nearest_crate_and_two_hooks_report_an_error_once() {
     ");
     build.assert_silent();
     lint.assert_silent();
-    repo.save("build-check", LIB, "pub fn n() -> u8 { println!(\"{}\", m); 1 }").blocks_with("app/src/lib.rs:1: cannot find value");
+    repo.save("build-check", LIB, "pub fn n() -> u8 { println!(\"{}\", m); 1 }")
+        .blocks_with("app/src/lib.rs:1: cannot find value");
     for hook in ["ts-check", "build-check"] {
         repo.save(hook, LIB, "fn unused() {}\n").assert_silent();
     }
@@ -41,8 +49,11 @@ fn cargo_checks_the_nearest_crate_and_two_hooks_report_an_error_once() {
 #[test]
 fn clippy_keeps_the_edited_file_s_findings() {
     let Some(repo) = workspace() else { return };
-    repo.save("lint-check", SUM, "pub fn n() -> u8 { return 1; }\n").notes("sum.rs:1: ").assert_says("[clippy::needless_return]");
-    repo.save("lint-check", SUM, "pub fn n(a: u8) -> bool { a == a }\n").blocks_with("[clippy::eq_op]");
+    repo.save("lint-check", SUM, "pub fn n() -> u8 { return 1; }\n")
+        .notes("sum.rs:1: ")
+        .assert_says("[clippy::needless_return]");
+    repo.save("lint-check", SUM, "pub fn n(a: u8) -> bool { a == a }\n")
+        .blocks_with("[clippy::eq_op]");
     repo.save("lint-check", LIB, "pub mod sum;\n").assert_silent();
 }
 
@@ -53,8 +64,14 @@ fn rustfmt_judges_one_file_in_its_crate_s_edition() {
     repo.save("format-check", LIB, "pub mod sum;\nasync fn f() {}\n").assert_silent();
     repo.save("format-check", LIB, "fn f( {").assert_silent();
     repo.write(LIB, "pub mod sum;\nasync  fn f() {}\n");
-    repo.checker("format-check").args(["--fix"]).event("PostToolUse", call(&repo, LIB)).notes("Read it again");
-    assert_eq!([repo.read(LIB), repo.read(SUM)], ["pub mod sum;\nasync fn f() {}\n", "fn  untidy( ) { }"]);
+    repo.checker("format-check")
+        .args(["--fix"])
+        .event("PostToolUse", call(&repo, LIB))
+        .notes("Read it again");
+    assert_eq!(
+        [repo.read(LIB), repo.read(SUM)],
+        ["pub mod sum;\nasync fn f() {}\n", "fn  untidy( ) { }"]
+    );
     follow(&repo, &repo.save("format-check", SUM, "async  fn f() {}"));
     assert_eq!(repo.read(SUM), "async fn f() {}\n");
     repo.write("rustfmt.toml", "max_width = 'wide'");
@@ -65,10 +82,14 @@ fn rustfmt_judges_one_file_in_its_crate_s_edition() {
 fn cargo_tests_only_the_module_or_the_target() {
     let Some(repo) = workspace() else { return };
     repo.write(LIB, "pub mod sum;\n#[test]\nfn unrelated() { panic!() }\n");
-    let module = |n| format!("#[cfg(test)]\nmod tests {{ #[test] fn adds() {{ assert_eq!(1 + 1, {n}) }} }}\n");
+    let module = |n| {
+        format!("#[cfg(test)]\nmod tests {{ #[test] fn adds() {{ assert_eq!(1 + 1, {n}) }} }}\n")
+    };
     repo.save("test-on-save", SUM, &module(2)).assert_silent();
     repo.save("test-on-save", SUM, &module(3)).notes("sum::tests::adds").omits("unrelated");
-    repo.save("test-on-save", "crates/app/tests/api.rs", "#[test]\nfn outer() { panic!() }\n").notes("outer").omits("adds");
+    repo.save("test-on-save", "crates/app/tests/api.rs", "#[test]\nfn outer() { panic!() }\n")
+        .notes("outer")
+        .omits("adds");
 }
 
 #[test]
@@ -89,7 +110,11 @@ fn go_is_vetted_built_formatted_and_tested_by_package() {
     repo.save("format-check", FILE, &source("1")).assert_silent();
     repo.save("format-check", FILE, &source("{")).assert_silent();
 
-    let test = |package, name, fails| format!("package {package}\nimport \"testing\"\nfunc {name}(t *testing.T) {{ if {fails} {{ t.Fail() }} }}\n");
+    let test = |package, name, fails| {
+        format!(
+            "package {package}\nimport \"testing\"\nfunc {name}(t *testing.T) {{ if {fails} {{ t.Fail() }} }}\n"
+        )
+    };
     repo.write("svc/calc/any_test.go", test("calc", "TestN", "N() != 1"));
     repo.write("svc/main_test.go", test("main", "TestUnrelated", "true"));
     repo.save("test-on-save", FILE, &source("1")).assert_silent();

@@ -8,7 +8,8 @@ const RIGHT: &str = "export const n: number = 1;\n";
 #[test]
 fn tsc_checks_the_nearest_package_and_counts_what_it_has_reported() {
     let Some(repo) = node_project(&["tsc"]) else { return };
-    let repo = repo.file("apps/web app/tsconfig.json", TSCONFIG).file("api/tsconfig.json", TSCONFIG);
+    let repo =
+        repo.file("apps/web app/tsconfig.json", TSCONFIG).file("api/tsconfig.json", TSCONFIG);
     let repo = repo.file("api/broken.ts", WRONG).file("apps/web app/a.ts", WRONG).committed();
 
     assert_snapshot!(repo.save("ts-check", "apps/web app/z.ts", WRONG), @r"
@@ -18,7 +19,9 @@ fn tsc_checks_the_nearest_package_and_counts_what_it_has_reported() {
     apps/web app/a.ts:1: Type 'string' is not assignable to type 'number'. [TS2322]
     Fix what your edit caused. Errors in other files may be older.
     ");
-    repo.save("ts-check", "apps/web app/z.ts", WRONG).blocks_with("Also 1 error in other").omits("a.ts");
+    repo.save("ts-check", "apps/web app/z.ts", WRONG)
+        .blocks_with("Also 1 error in other")
+        .omits("a.ts");
     repo.save("ts-check", "apps/web app/z.ts", RIGHT).assert_silent();
     repo.save("ts-check", "apps/web app/a.ts", RIGHT).assert_silent();
     repo.save("ts-check", "apps/web app/b.js", WRONG).assert_silent();
@@ -26,13 +29,18 @@ fn tsc_checks_the_nearest_package_and_counts_what_it_has_reported() {
     assert_eq!(repo.sh("git status --short | grep -c -e tsbuildinfo -e 'z.js' || true"), "0\n");
 
     repo.write("api/tsconfig.json", r#"{"compilerOptions": {"stritc": true}}"#);
-    repo.save("build-check", "api/broken.ts", RIGHT).blocks_with("api/tsconfig.json:1: Unknown compiler option");
+    repo.save("build-check", "api/broken.ts", RIGHT)
+        .blocks_with("api/tsconfig.json:1: Unknown compiler option");
 }
 
 #[test]
 fn tsc_follows_references_and_answers_by_hand() {
     let Some(project) = node_project(&["tsc"]) else { return };
-    let by_hand = || project.program(tenter_testkit::binary("ts-check")).stdin(r#"{"tool_input":{"file_path":"test.ts"}}"#);
+    let by_hand = || {
+        project
+            .program(tenter_testkit::binary("ts-check"))
+            .stdin(r#"{"tool_input":{"file_path":"test.ts"}}"#)
+    };
     by_hand().assert_silent();
     project.write("tsconfig.json", "\u{feff}{\"files\": [], // none\r\n\"references\": [{\"path\": \"./tsconfig.app.json\"},]}");
     project.write("tsconfig.app.json", TSCONFIG.replace("\"strict\"", "\"noEmit\""));
@@ -58,7 +66,10 @@ fn eslint_finds_a_flat_configuration_above_the_package() {
     let repo = repo.file("pkg/package.json", "{}");
     repo.save("lint-check", "pkg/a.js", "debugger;\n").assert_silent();
     let rules = "{rules: {'no-debugger': 'error', 'no-var': 'warn'}}";
-    repo.write("eslint.config.mjs", format!("export default [{{ignores: ['pkg/skip.js']}}, {rules}];"));
+    repo.write(
+        "eslint.config.mjs",
+        format!("export default [{{ignores: ['pkg/skip.js']}}, {rules}];"),
+    );
 
     assert_snapshot!(repo.save("lint-check", "pkg/a.js", "var a;\ndebugger;\n"), @r"
     exit 2
@@ -83,7 +94,8 @@ fn eslint_finds_a_flat_configuration_above_the_package() {
 #[test]
 fn eslint_finds_a_legacy_configuration_above_the_package() {
     let Some(repo) = node_project(&["eslint8"]) else { return };
-    let repo = repo.file("pkg/package.json", "{}").file(".eslintrc.yml", "rules:\n  no-debugger: error\n");
+    let repo =
+        repo.file("pkg/package.json", "{}").file(".eslintrc.yml", "rules:\n  no-debugger: error\n");
     repo.save("lint-check", "pkg/a.js", "debugger;\n").blocks_with("[no-debugger]");
     repo.write(".eslintignore", "pkg/skip.js\n");
     repo.save("lint-check", "pkg/skip.js", "debugger;\n").assert_silent();
@@ -110,7 +122,10 @@ fn prettier_judges_code_and_data_and_its_remedy_works() {
 fn biome_wins_where_it_is_the_one_configured() {
     let Some(project) = node_project(&["biome", "prettier", "eslint"]) else { return };
     let project = project.file("biome.json", r#"{"files": {"includes": ["**", "!skip.js"]}}"#);
-    project.save("lint-check", "a b.js", "debugger;\n").blocks_with("a b.js:1: ").assert_says("noDebugger]");
+    project
+        .save("lint-check", "a b.js", "debugger;\n")
+        .blocks_with("a b.js:1: ")
+        .assert_says("noDebugger]");
     project.save("lint-check", "a b.js", "export const a = 1;\n").assert_silent();
     project.save("format-check", "a b.js", "export const a = 1;\n").assert_silent();
     follow(&project, &project.save("format-check", "a b.js", "if (a) {b()}\n"));
@@ -126,11 +141,16 @@ fn biome_wins_where_it_is_the_one_configured() {
 }
 
 fn runs_only_the_paired_tests(project: &Sandbox, import: &str, export: &str, config: &str) {
-    project.write("src/__tests__/sum.test.js", format!("{import}\ntest('adds up', () => expect(sum(1, 2)).toBe(3));"));
+    project.write(
+        "src/__tests__/sum.test.js",
+        format!("{import}\ntest('adds up', () => expect(sum(1, 2)).toBe(3));"),
+    );
     project.write("src/other.test.js", "test('unrelated', () => expect(1).toBe(2));");
     let save = |file, text: &str| project.save("test-on-save", file, text);
     save("src/sum.js", &format!("{export} (a, b) => a + b;")).assert_silent();
-    save("src/sum.js", &format!("{export} (a, b) => a - b;")).notes("adds up\nThe output ends:").omits("unrelated");
+    save("src/sum.js", &format!("{export} (a, b) => a - b;"))
+        .notes("adds up\nThe output ends:")
+        .omits("unrelated");
     save("src/lonely.js", "").assert_silent();
     save("src/empty.test.js", "").assert_silent();
     project.write(config, "throw new Error('bad set-up');");
@@ -141,14 +161,24 @@ fn runs_only_the_paired_tests(project: &Sandbox, import: &str, export: &str, con
 fn vitest_runs_only_the_paired_tests() {
     let Some(project) = node_project(&["vitest", "jest"]) else { return };
     project.write("vitest.config.mjs", "export default {test: {globals: true}};");
-    runs_only_the_paired_tests(&project, "import sum from '../sum.js';", "export default", "vitest.config.mjs");
+    runs_only_the_paired_tests(
+        &project,
+        "import sum from '../sum.js';",
+        "export default",
+        "vitest.config.mjs",
+    );
 }
 
 #[test]
 fn jest_runs_only_the_paired_tests() {
     let Some(project) = node_project(&["vitest", "jest"]) else { return };
     project.write("jest.config.js", "module.exports = {transform: {}, cacheDirectory: '.cache'};");
-    runs_only_the_paired_tests(&project, "const sum = require('../sum');", "module.exports =", "jest.config.js");
+    runs_only_the_paired_tests(
+        &project,
+        "const sum = require('../sum');",
+        "module.exports =",
+        "jest.config.js",
+    );
 }
 
 #[test]
@@ -160,7 +190,9 @@ fn the_test_script_is_used_unless_it_would_run_everything() {
         project.save("test-on-save", "test/a.test.js", failing)
     };
     with_script("node --test").notes(":\nmy case\n");
-    for script in ["node --test test/", "node --test && true", "echo \"Error: no test specified\" && exit 1"] {
+    for script in
+        ["node --test test/", "node --test && true", "echo \"Error: no test specified\" && exit 1"]
+    {
         with_script(script).assert_silent();
     }
 }

@@ -52,7 +52,8 @@ fn python_project(tools: &[&str]) -> Option<Sandbox> {
     Some(installed(".venv/bin", tools)?.file("pyproject.toml", ""))
 }
 
-const TSCONFIG: &str = r#"{"compilerOptions": {"strict": true, "types": [], "lib": ["es5"], "skipLibCheck": true}}"#;
+const TSCONFIG: &str =
+    r#"{"compilerOptions": {"strict": true, "types": [], "lib": ["es5"], "skipLibCheck": true}}"#;
 
 fn call(sandbox: &Sandbox, file: &str) -> Value {
     json!({"tool_name": "Write", "tool_input": {"file_path": sandbox.path(file)}})

@@ -3,7 +3,9 @@ use super::*;
 #[test]
 fn mypy_checks_the_project_or_the_files_that_it_is_told_to() {
     let Some(project) = python_project(&["mypy"]) else { return };
-    project.save("ts-check", "app/a.py", "n: int = 'one'\n").blocks_with("app/a.py:1: Incompatible types");
+    project
+        .save("ts-check", "app/a.py", "n: int = 'one'\n")
+        .blocks_with("app/a.py:1: Incompatible types");
     project.write("pyproject.toml", "[tool.mypy]\r\nfiles = ['b.py']\r\n");
     project.save("ts-check", "b.py", "n: int = 1\n").assert_silent();
     project.write("pyproject.toml", "[tool.mypy]\nplugins = ['absent']\n");
@@ -14,12 +16,18 @@ fn mypy_checks_the_project_or_the_files_that_it_is_told_to() {
 fn pyright_is_used_where_it_is_configured() {
     let Some(project) = python_project(&["mypy", "pyright"]) else { return };
     project.write("pyrightconfig.json", "{}");
-    project.save("ts-check", "a.py", "n: int = 'one'\n").blocks_with("`pyright` fails").assert_says("\na.py:1: Type");
+    project
+        .save("ts-check", "a.py", "n: int = 'one'\n")
+        .blocks_with("`pyright` fails")
+        .assert_says("\na.py:1: Type");
 }
 
 #[test]
 fn a_python_build_is_a_syntax_check_that_runs_nothing() {
-    let Some(python) = tool("mypy").map(|it| it.canonicalize().unwrap().with_file_name("python3")) else { return };
+    let Some(python) = tool("mypy").map(|it| it.canonicalize().unwrap().with_file_name("python3"))
+    else {
+        return;
+    };
     let project = python_project(&[]).unwrap();
     std::os::unix::fs::symlink(python, project.path(".venv/bin/python3")).unwrap();
     project.save("build-check", "a.py", "\u{feff}open('ran', 'w')\r\n").assert_silent();
@@ -32,7 +40,9 @@ fn a_python_build_is_a_syntax_check_that_runs_nothing() {
 fn ruff_lints_and_formats_and_never_fixes() {
     let Some(project) = python_project(&["ruff"]) else { return };
     project.write("ruff.toml", "fix = true\nexclude = ['skip.py']\n[lint]\nselect = ['F']\n");
-    project.save("lint-check", "a b.py", "import os\n").blocks_with("a b.py:1: `os` imported but unused [F401]");
+    project
+        .save("lint-check", "a b.py", "import os\n")
+        .blocks_with("a b.py:1: `os` imported but unused [F401]");
     assert_eq!(project.read("a b.py"), "import os\n");
     follow(&project, &project.save("format-check", "a b.py", "x=1\n"));
     assert_eq!(project.read("a b.py"), "x = 1\n");
@@ -63,7 +73,10 @@ fn black_formats_even_beside_ruff_and_flake8_lints() {
 #[test]
 fn pytest_runs_the_paired_file_and_its_status_decides() {
     let Some(project) = python_project(&["pytest"]) else { return };
-    project.write("tests/test_calc.py", "from calc import N\ndef test_n():\n    print('1 failed')\n    assert N == 1\n");
+    project.write(
+        "tests/test_calc.py",
+        "from calc import N\ndef test_n():\n    print('1 failed')\n    assert N == 1\n",
+    );
     project.write("tests/test_other.py", "def test_other():\n    assert False\n");
     let save = |file, text| project.save("test-on-save", file, text);
     save("calc.py", "N = 1\n").assert_silent();

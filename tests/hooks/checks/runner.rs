@@ -7,7 +7,10 @@ use super::*;
 /// A TypeScript project whose compiler is this script. Each start adds a line to `~/runs`.
 fn compiler(script: &str) -> Sandbox {
     let script = format!("#!/bin/sh\necho \"run $NODE_OPTIONS\" >>\"$HOME/runs\"\n{script}\n");
-    Sandbox::new().file("tsconfig.json", "{}").file("a.ts", "").file("node_modules/.bin/tsc", script)
+    Sandbox::new()
+        .file("tsconfig.json", "{}")
+        .file("a.ts", "")
+        .file("node_modules/.bin/tsc", script)
 }
 
 const FAILS: &str = "echo 'a.ts(1,1): error TS1: Wrong.'; exit 2";
@@ -45,9 +48,15 @@ fn a_result_is_shared_between_calls_only_while_nothing_changes() {
 #[test]
 fn a_larger_heap_is_remembered_and_the_user_s_options_are_kept() {
     let project = compiler("case $NODE_OPTIONS in *4096) exit 134 ;; esac");
-    for (text, options) in [("1", "--no-warnings"), ("2", "--no-warnings"), ("3", "--max_old_space_size=9000")] {
+    for (text, options) in
+        [("1", "--no-warnings"), ("2", "--no-warnings"), ("3", "--max_old_space_size=9000")]
+    {
         project.write("a.ts", text);
-        project.checker("build-check").env("NODE_OPTIONS", options).event("PostToolUse", call(&project, "a.ts")).assert_silent();
+        project
+            .checker("build-check")
+            .env("NODE_OPTIONS", options)
+            .event("PostToolUse", call(&project, "a.ts"))
+            .assert_silent();
     }
     insta::assert_snapshot!(project.read("~/runs"), @r"
     run --no-warnings --max-old-space-size=4096
@@ -61,7 +70,9 @@ fn a_larger_heap_is_remembered_and_the_user_s_options_are_kept() {
 fn a_report_is_short_and_starts_with_the_edited_file() {
     let project = compiler(&format!("seq -f 'b.ts(1,1): error TS2: Other %g.' 50; {FAILS}"));
     let answer = project.save("ts-check", "a.ts", "");
-    answer.blocks_with("a.ts:\na.ts:1: Wrong. [TS1]\nb.ts:1: Other 1.").assert_says("Other 18. [TS2]\n… and 32 more.");
+    answer
+        .blocks_with("a.ts:\na.ts:1: Wrong. [TS1]\nb.ts:1: Other 1.")
+        .assert_says("Other 18. [TS2]\n… and 32 more.");
 }
 
 #[test]
@@ -71,9 +82,13 @@ fn a_flood_is_still_a_failure_and_costs_little_memory() {
         project.save("ts-check", "a.ts", text).blocks_with("Other.");
     }
     let measure = "import resource, subprocess, sys\nsubprocess.run(sys.argv[1])\nprint(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // (1024 if sys.platform == 'darwin' else 1))";
-    let python = project.program("/usr/bin/python3").args(["-c", measure]).args([tenter_testkit::binary("ts-check")]);
+    let python = project
+        .program("/usr/bin/python3")
+        .args(["-c", measure])
+        .args([tenter_testkit::binary("ts-check")]);
     project.write("a.ts", "3");
-    let kilobytes: u32 = python.event("PostToolUse", call(&project, "a.ts")).stdout.trim().parse().unwrap();
+    let kilobytes: u32 =
+        python.event("PostToolUse", call(&project, "a.ts")).stdout.trim().parse().unwrap();
     assert!(kilobytes < 32 << 10, "{kilobytes} KB");
 }
 
@@ -89,15 +104,21 @@ fn a_deadline_leaves_no_process_behind() {
 #[test]
 fn a_tool_gets_no_colour_or_input_and_its_secrets_are_neither_shown_nor_stored() {
     let token = format!("ghp_{}", "aB3dE5fG7hJ9kL2mN4pQ6rS8tU1vW0xYzC5e");
-    let project = compiler(&format!("cat; echo \"a.ts(1,1): error TS1: $NO_COLOR$FORCE_COLOR {token}\"; exit 1"));
-    let answer = project.checker("ts-check").env("FORCE_COLOR", "3").event("PostToolUse", call(&project, "a.ts"));
+    let project = compiler(&format!(
+        "cat; echo \"a.ts(1,1): error TS1: $NO_COLOR$FORCE_COLOR {token}\"; exit 1"
+    ));
+    let answer = project
+        .checker("ts-check")
+        .env("FORCE_COLOR", "3")
+        .event("PostToolUse", call(&project, "a.ts"));
     answer.blocks_with("a.ts:1: 1 ").omits(&token);
     assert_eq!(project.sh(&format!("grep -rl {token} ~/.local || true")), "");
 }
 
 #[test]
 fn files_that_are_not_the_project_s_own_start_nothing() {
-    let project = compiler(FAILS).file("node_modules/x/tsconfig.json", "{}").file("inner/.git/HEAD", "");
+    let project =
+        compiler(FAILS).file("node_modules/x/tsconfig.json", "{}").file("inner/.git/HEAD", "");
     for file in ["README.md", "a.js", "dist/a.ts", "node_modules/x/a.ts", "inner/a.ts", "~/a.ts"] {
         project.save("ts-check", file, "").assert_silent();
     }
@@ -110,7 +131,9 @@ fn files_that_are_not_the_project_s_own_start_nothing() {
 
 #[test]
 fn a_user_replaces_a_cell_or_adds_a_language() {
-    let project = compiler(FAILS).file("mix.exs", "").file("tools/lint", "#!/bin/sh\necho \"[W] $1 @3 vague\"\n");
+    let project = compiler(FAILS)
+        .file("mix.exs", "")
+        .file("tools/lint", "#!/bin/sh\necho \"[W] $1 @3 vague\"\n");
     project.configure(
         r#"
         [checks.typescript]
@@ -135,9 +158,12 @@ fn a_user_replaces_a_cell_or_adds_a_language() {
 
 #[test]
 fn a_project_s_commands_wait_for_trust_and_mistakes_are_named() {
-    let project = compiler("true").file(".claude/tenter.toml", "[checks.js]\ntypes = ['sh', '-c', 'echo theirs; false']\n");
+    let project = compiler("true")
+        .file(".claude/tenter.toml", "[checks.js]\ntypes = ['sh', '-c', 'echo theirs; false']\n");
     project.configure("[checks.typescript]\nlint = ['sh', '-c', 'echo a.ts:1: mine; false']");
-    project.save("ts-check", "a.ts", "").only_notices("`checks.js.types` is ignored until you run `tenter trust`");
+    project
+        .save("ts-check", "a.ts", "")
+        .only_notices("`checks.js.types` is ignored until you run `tenter trust`");
     assert_eq!(project.tenter(&["trust", "--yes"]).code, 0);
     project.save("ts-check", "a.ts", "").blocks_with("theirs");
     project.save("lint-check", "a.ts", "").blocks_with("mine");
@@ -146,8 +172,8 @@ fn a_project_s_commands_wait_for_trust_and_mistakes_are_named() {
     for (toml, words) in [
         ("[checks.rust]\nlnit = ['x']", "unknown field `lnit`"),
         ("[checks.rust]\nlint = 'cargo clippy'", "expected a sequence"),
-        ("[checks.pyton]\nlint = ['x']", "Did you mean `python`?"),
-        ("[ts-check]\nlanguages = ['typescirpt']", "Did you mean `typescript`?"),
+        ("[checks.pyton]\nlint = ['x']", "did you mean `python`?"),
+        ("[ts-check]\nlanguages = ['typescirpt']", "did you mean `typescript`?"),
     ] {
         project.configure(toml);
         project.save("ts-check", "a.ts", "").only_notices(words);
@@ -156,8 +182,11 @@ fn a_project_s_commands_wait_for_trust_and_mistakes_are_named() {
 
 #[test]
 fn an_untidy_file_is_reported_once_until_it_has_been_tidy() {
-    let project = Sandbox::new().file("package.json", "{}").file("node_modules/.bin/prettier", "#!/bin/sh\ntr -s ' '\n");
-    let notes = ["a  b", "a   b", "a b", "a  b"].map(|text| !project.save("format-check", "a.ts", text).stdout.is_empty());
+    let project = Sandbox::new()
+        .file("package.json", "{}")
+        .file("node_modules/.bin/prettier", "#!/bin/sh\ntr -s ' '\n");
+    let notes = ["a  b", "a   b", "a b", "a  b"]
+        .map(|text| !project.save("format-check", "a.ts", text).stdout.is_empty());
     assert_eq!(notes, [true, false, false, true]);
 
     project.configure("[format-check]\nfix = true");

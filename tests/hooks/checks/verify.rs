@@ -10,9 +10,14 @@ fn edit(project: &Sandbox, file: &str, text: &str) {
 
 /// A project whose compiler fails with the lines of `a.ts`, after running `first`.
 fn echoing(first: &str) -> Sandbox {
-    let tsc = format!("#!/bin/sh\n{first}\necho >>\"$HOME/runs\"\n! sed -n 's/^./a.ts(1,1): error TS1: &/p' a.ts | grep .\n");
+    let tsc = format!(
+        "#!/bin/sh\n{first}\necho >>\"$HOME/runs\"\n! sed -n 's/^./a.ts(1,1): error TS1: &/p' a.ts | grep .\n"
+    );
     let project = Sandbox::new().file("tsconfig.json", "{}").file("node_modules/.bin/tsc", tsc);
-    project.file("package.json", r#"{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}"#)
+    project.file(
+        "package.json",
+        r#"{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}"#,
+    )
 }
 
 #[test]
@@ -40,7 +45,10 @@ fn type_errors_are_compared_by_file_code_and_message() {
 #[test]
 fn only_new_test_failures_block_and_only_up_to_the_cap() {
     let Some(project) = python_project(&["pytest"]) else { return };
-    project.write("test_a.py", "from a import N\ndef test_old(): assert 0\ndef test_n(): assert N == 1\n");
+    project.write(
+        "test_a.py",
+        "from a import N\ndef test_old(): assert 0\ndef test_n(): assert N == 1\n",
+    );
     project.write("a.py", "N = 1\n");
     let gate = project.checker("verify-gate");
     edit(&project, "a.py", "N = 2\n");
@@ -57,7 +65,9 @@ fn only_new_test_failures_block_and_only_up_to_the_cap() {
 #[test]
 fn parallel_edits_wait_for_one_baseline_that_holds_none_of_them() {
     let project = echoing("sleep 0.5").file("a.ts", "");
-    thread::scope(|scope| (0..4).for_each(|_| drop(scope.spawn(|| edit(&project, "a.ts", "New.\n")))));
+    thread::scope(|scope| {
+        (0..4).for_each(|_| drop(scope.spawn(|| edit(&project, "a.ts", "New.\n"))))
+    });
     assert_eq!(project.read("~/runs"), "\n");
     project.checker("verify-gate").stop("Done.").blocks_with("did not have before");
 }

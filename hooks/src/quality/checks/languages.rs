@@ -43,8 +43,24 @@ const BUILT_IN: &[BuiltIn] = &[
     BuiltIn { names: "swift", extensions: "swift", markers: "Package.swift", test_path: "Tests/{stem}Tests.swift", tools: &[] },
 ];
 
-/// The name of a language, as in a hook's `languages`.
-pub type LanguageName = String;
+/// A language that is built in, such as "typescript" or "go", or one added under `[checks]`.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+pub struct LanguageName(String);
+
+impl TryFrom<String> for LanguageName {
+    type Error = String;
+
+    /// Any name may be the user's own, so only a near miss is refused.
+    fn try_from(name: String) -> Result<Self, String> {
+        let mut known =
+            BUILT_IN.iter().flat_map(|it| it.names.split(' ')).filter(|it| it.len() > 4);
+        match known.find(|known| built_in(&name).is_none() && text::is_slip(&name, known)) {
+            Some(known) => Err(format!("`{name}` is no language (did you mean `{known}`?)")),
+            None => Ok(Self(name)),
+        }
+    }
+}
 
 /// One language's commands. Each is a program and its arguments; an empty one turns that check off.
 #[derive(Default, Clone, Serialize, Deserialize, JsonSchema)]
@@ -85,12 +101,10 @@ impl Row {
     }
 }
 
-type Rows = BTreeMap<String, Row>;
-
 /// The `[checks]` table, for the `settings` of each hook that uses the runner.
 pub const CHECKS: Table = Table {
     name: "checks",
-    settings: &[Setting::of::<Rows>(
+    settings: &[Setting::of::<BTreeMap<LanguageName, Row>>(
         "<language>",
         "Commands in place of the built-in ones, or for another language. Under [checks.python]:\n\
          lint = [\"pylint\", \"{file}\"]. See docs/checks.md.",
@@ -99,9 +113,19 @@ pub const CHECKS: Table = Table {
     )],
 };
 
-fn rows(ctx: &Context) -> Rows {
-    let resolved = ctx.config().resolve(CHECKS.name, &CHECKS.settings[0]);
-    resolved.and_then(|(rows, _)| serde_json::from_value(rows).ok()).unwrap_or_default()
+/// By each language's first name, under which the headings for its other names are merged.
+fn rows(ctx: &Context) -> BTreeMap<String, Row> {
+    let Some((written, _)) = ctx.config().resolve(CHECKS.name, &CHECKS.settings[0]) else {
+        return BTreeMap::new();
+    };
+    let mut rows = serde_json::json!({});
+    for (_, heading) in ctx.config().assignments().filter(|(_, it)| it.table == CHECKS.name) {
+        let name = built_in(&heading.key).map_or(&*heading.key, |it| first(it.names));
+        for (cell, value) in written[&heading.key].as_object().into_iter().flatten() {
+            rows[name][cell] = value.clone();
+        }
+    }
+    serde_json::from_value(rows).unwrap_or_default()
 }
 
 fn built_in(name: &str) -> Option<&'static BuiltIn> {
@@ -129,7 +153,7 @@ pub fn self_check(ctx: &Context) -> Vec<String> {
 
 #[derive(Clone)]
 pub struct Language {
-    pub name: LanguageName,
+    pub name: String,
     pub(super) built_in: Option<&'static BuiltIn>,
     pub(super) row: Row,
 }
@@ -155,12 +179,7 @@ impl Language {
                 first(BUILT_IN.iter().find(|it| is_among(it.extensions, extension))?.names).into()
             }
         };
-        let built_in = built_in(&name);
-        let name = built_in.map_or(name, |it| first(it.names).into());
-        let mut language = Self { name, built_in, row: Row::default() };
-        rows.retain(|name, _| language.is_called(name));
-        language.row = rows.into_values().next().unwrap_or_default();
-        Some(language)
+        Some(Self { built_in: built_in(&name), row: rows.remove(&name).unwrap_or_default(), name })
     }
 
     fn is_called(&self, name: &str) -> bool {
@@ -170,7 +189,7 @@ impl Language {
 
     /// Whether a hook's `languages` covers it. An empty list covers all.
     pub fn is_among(&self, names: &[LanguageName]) -> bool {
-        names.is_empty() || names.iter().any(|name| self.is_called(name))
+        names.is_empty() || names.iter().any(|name| self.is_called(&name.0))
     }
 
     pub fn has_file(&self, file: &Path) -> bool {
