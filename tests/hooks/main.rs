@@ -15,6 +15,7 @@ mod require_agent_model;
 mod reviews;
 mod run_referee_guard;
 mod runner;
+mod session_guards_in_client;
 mod shell_hook;
 mod test_gate;
 mod worktree_gate;

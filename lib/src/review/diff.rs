@@ -166,6 +166,8 @@ fn origins(files: &[Versions]) -> HashMap<usize, usize> {
 
 #[cfg(test)]
 mod tests {
+    use sha2::{Digest, Sha384};
+
     use super::*;
 
     fn file(path: &str, old: Option<&str>, new: Option<&str>) -> Versions {
@@ -187,7 +189,8 @@ mod tests {
 
     #[test]
     fn the_tail_of_a_key_is_not_shown_as_context_and_lines_keep_their_numbers() {
-        let body: Vec<_> = (0..12).map(|n| text::digest([n]) + "AbCdEfGhIjKl").collect();
+        let line = |n| data_encoding::BASE64.encode(&Sha384::digest([n]));
+        let body: Vec<_> = (0..12).map(line).collect();
         let fence = |word| format!("-----{word} RSA {} KEY-----", "PRIVATE");
         let key = format!("{}\n{}\n{}\n", fence("BEGIN"), body.join("\n"), fence("END"));
         let diff = Diff::of([file("a.py", Some(&key), Some(&format!("{key}new()\n")))]).unwrap();

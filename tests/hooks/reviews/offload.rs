@@ -1,4 +1,4 @@
-use tenter_testkit::{Answer, binary};
+use tenter_testkit::{Answer, Client, binary};
 
 use super::*;
 
@@ -87,4 +87,27 @@ fn the_presets_are_started_with_these_flags() {
         tenter.args(write.then_some("--write")).run().assert_says("CLEAN");
         assert_eq!(project.read("~/calls").lines().last(), Some(&*expected));
     }
+}
+
+#[test]
+fn the_real_client_takes_the_claude_presets_flags_and_then_cannot_write() {
+    let Some(client) = Client::find() else { return };
+    let project = project("").file("~/bin/claude", STAND_IN);
+    let path = format!("{}/bin:/usr/bin:/bin", project.home.display());
+    project.write(
+        "~/.claude/tenter.toml",
+        format!("[gateway]\npreset = 'claude'\nenv.PATH = '{path}'"),
+    );
+    project.tenter(&["offload", "Go."]).assert_says("CLEAN");
+    let call = project.read("~/calls");
+    let args: Vec<_> = call.split_whitespace().skip(1).collect();
+    let report = client.play(
+        &project,
+        &json!({"prompt": "Go.", "args": args, "turns": [{"text": "CLEAN"}]}),
+        &[],
+    );
+    let mut tools = report["tools_offered"].as_array().unwrap().clone();
+    tools.retain(|tool| tool != "DeferredToolPlaceholder");
+    assert_eq!(tools, ["Glob", "Grep", "Read"], "{report:#}");
+    assert_eq!(report["runs"][0]["result"], "CLEAN");
 }
