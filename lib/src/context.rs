@@ -48,7 +48,7 @@ impl Context {
     /// For a past event of the project that `dirs` and `config` are of.
     pub fn replaying(event: Event, dirs: &Dirs, config: &Rc<Config>) -> Self {
         let (dirs, config) = (dirs.at(event.cwd()), Rc::clone(config).into());
-        Self { dirs, config, is_replay: true, repo: OnceCell::with_value(None), ..Self::new(event) }
+        Self { dirs, config, is_replay: true, ..Self::new(event) }
     }
 
     /// The directory that relative paths start from.

@@ -21,6 +21,7 @@ pub mod handoff;
 pub mod help;
 pub mod hook;
 pub mod indirect;
+pub mod inert;
 pub mod ledger;
 pub mod mailbox;
 pub mod manual;

@@ -100,6 +100,7 @@ pub fn file_holding(input: &[u8]) -> io::Result<File> {
 }
 
 fn start(command: &mut Command, input: &[u8]) -> io::Result<Child> {
+    crate::inert::forbid()?;
     let stdin = if input.is_empty() { Stdio::null() } else { file_holding(input)?.into() };
     command.stdin(stdin).process_group(0).spawn().map_err(|error| match error.kind() {
         ErrorKind::NotFound => failure(command, error.kind(), "was not found"),

@@ -44,6 +44,7 @@ pub fn read<T: Stored>(path: &Path) -> Result<Option<T>> {
     if let Ok(value) = stored.and_then(|stored| T::deserialize(stored.value)) {
         return Ok(Some(value));
     }
+    crate::inert::forbid()?;
     let aside = path.with_added_extension("corrupt");
     fs::rename(path, &aside)?;
     bail!("a corrupt state file was set aside as {}", aside.display())
@@ -106,7 +107,9 @@ pub fn idle_time(path: &Path) -> Option<Duration> {
 
 /// Removes what has lain unchanged in a folder for longer than `age`.
 pub fn remove_older(dir: &Path, age: Duration) {
-    for entry in fs::read_dir(dir).into_iter().flatten().flatten() {
+    for entry in
+        crate::inert::forbid().and_then(|()| fs::read_dir(dir)).into_iter().flatten().flatten()
+    {
         if idle_time(&entry.path()).is_some_and(|idle| idle > age) {
             // Whatever cannot be removed now is tried again next time.
             let _ = fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()));
@@ -150,6 +153,7 @@ fn open(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
 
 /// The folder nearly always exists, so it is made only after a first try has missed it.
 pub(crate) fn in_private_dir<T>(dir: &Path, create: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    crate::inert::forbid()?;
     match create() {
         Err(error) if error.kind() == ErrorKind::NotFound => {
             DirBuilder::new().recursive(true).mode(0o700).create(dir)?;

@@ -3,6 +3,7 @@
 use std::fs;
 
 use serde_json::{Value, json};
+use tenter::secrets::sample;
 use tenter_testkit::{Sandbox, binary};
 
 use crate::setup::{ok, refused};
@@ -31,6 +32,11 @@ impl Rows<'_> {
 
     fn bash(&self, id: &str, days_ago: i64, command: &str) -> String {
         self.call(id, days_ago, "Bash", json!({"command": command}))
+    }
+
+    fn result(&self, id: &str, text: &str, is_error: bool) -> String {
+        let result = json!({"type": "tool_result", "tool_use_id": id, "content": text, "is_error": is_error});
+        self.row("user", 0, json!([result]))
     }
 }
 
@@ -78,14 +84,69 @@ fn it_runs_nothing_and_writes_nothing() {
     let commands =
         [DISCARD, "rm new app.js", "mkdir made", "git clean -fd", "git add -A", "echo A=1 >.env"];
     let session: String = commands.iter().map(|command| rows.bash(command, 0, command)).collect();
-    sandbox.write(format!("{SESSIONS}/one.jsonl"), session);
-    sandbox.write("~/bin/git", "#!/bin/sh\n: >\"$HOME/git-was-run\"\n");
+    let paste = rows.row("user", 0, format!("Use ghp_{}", sample("paste", 36)).into());
+    sandbox.write(format!("{SESSIONS}/one.jsonl"), session + &paste);
+    for program in ["git", "pbcopy"] {
+        sandbox.write(format!("~/bin/{program}"), "#!/bin/sh\n: >\"$HOME/it-was-run\"\n");
+    }
 
     let listing = || sandbox.sh("ls -lAR --full-time ~");
     let before = listing();
     let tenter = sandbox.program(binary("tenter")).env("PATH", sandbox.path("~/bin"));
     ok(&tenter, &["replay"]).assert_says(DISCARD);
     assert_eq!(listing(), before);
+}
+
+#[test]
+fn secrets_are_reported_by_kind_and_place_and_never_by_value() {
+    let values = ["written", "pasted", "printed", "own"].map(|seed| sample(seed, 36));
+    let [written, pasted, printed, own] = &values;
+    let code = format!("token = 'ghp_{written}'\n");
+    let sandbox = Sandbox::new().file("app.py", &code).file(
+        "~/.claude/tenter.toml",
+        "[[secret-scanner.rule]]\nid = 'acme'\nprefix = 'acme_'\npattern = '\\w{36}'\n",
+    );
+    let rows = Rows(&sandbox);
+    let write = |id, file| {
+        rows.call(id, 0, "Write", json!({"file_path": sandbox.path(file), "content": code}))
+    };
+    let session = [
+        rows.row("user", 0, format!("Use ghp_{pasted}").into()),
+        write("a", "app.py"),
+        write("b", ".env"),
+        rows.bash("c", 0, "cat .env"),
+        rows.bash("d", 0, &format!("deploy acme_{own}")),
+        rows.result("d", &format!("Exit code 1\nacme_{own} ghp_{printed}"), true),
+        rows.result("c", "PORT=80\nDB_PASSWORD=tulip\n", false),
+        rows.bash("e", 0, "cat README"),
+        rows.result("e", "Set GITHUB_TOKEN=<your token>", false),
+    ];
+    sandbox.write(format!("{SESSIONS}/one.jsonl"), session.concat());
+
+    let report = replay(&sandbox, &["-n", "9"]);
+    let lines = |list: &str, fields: [&str; 2]| {
+        let line = |it: &Value| {
+            let places = it["examples"].as_array().unwrap().iter();
+            let mut places: Vec<_> = places.map(|it| it["place"].as_str().unwrap()).collect();
+            places.sort();
+            format!("{} {}: {}\n", it[fields[0]], it[fields[1]], places.join("; "))
+        };
+        report[list].as_array().unwrap().iter().map(line).collect::<String>()
+    };
+    insta::assert_snapshot!(lines("stops", ["hook", "depends_on_state"]), @r#"
+    "paste-guard" false: a prompt
+    "secret-scanner" false: Write app.py
+    "secret-scanner" true: Write .env
+    "#);
+    insta::assert_snapshot!(lines("secrets", ["kind", "values"]).replace(&tenter::secrets::label("acme"), "LABEL"), @r#"
+    "github-token" 3: Write .env; Write app.py; a prompt; output of deploy LABEL
+    "acme" 1: output of deploy LABEL
+    "secret" 1: output of cat .env
+    "#);
+
+    let printed = sandbox.tenter(&["replay", "-n", "9"]).stdout + &report.to_string();
+    let mut starts = values.iter().map(|value| &value[..8]).chain(["tulip"]);
+    assert!(!starts.any(|start| printed.contains(start)), "{printed}");
 }
 
 #[test]

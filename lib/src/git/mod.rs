@@ -42,11 +42,13 @@ pub struct Repo {
 impl Repo {
     /// The work tree that holds a path, which need not exist. It costs a few system calls.
     pub fn discover(path: &Path) -> Option<Self> {
+        crate::inert::forbid().ok()?;
         dirs::resolve(path).ancestors().find_map(Self::at)
     }
 
     /// The work tree whose top is this very folder.
     pub fn at(root: &Path) -> Option<Self> {
+        crate::inert::forbid().ok()?;
         let pointed_at = |file: &Path, prefix| {
             let text = fs::read_to_string(file).ok()?;
             Some(dirs::resolve(&file.parent()?.join(text.strip_prefix(prefix)?.trim())))

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hash};
 
 use jiff::Timestamp;
 use serde::Serialize;
-use tenter::secrets::Leak;
+use tenter::secrets::Finding;
 use tenter::text;
 use tenter::verdict::{Level, Verdict};
 
@@ -33,8 +33,8 @@ pub struct StopKind {
 #[derive(Default)]
 pub struct Tally {
     pub count: usize,
-    /// Those of the secrets' values.
-    pub fingerprints: HashSet<String>,
+    /// A hash of each secret.
+    pub values: HashSet<u64>,
     /// The newest first, and each place once.
     pub examples: Vec<Example>,
 }
@@ -72,10 +72,10 @@ impl Findings {
         self.stops.entry(kind).or_default().add(&example, self.most_examples);
     }
 
-    pub fn add_secrets(&mut self, leaks: Vec<Leak>, example: &Example) {
-        for Leak { finding, fingerprint, .. } in leaks {
-            let tally = self.secrets.entry(finding.kind.into()).or_default();
-            tally.fingerprints.insert(fingerprint);
+    pub fn add_secrets(&mut self, text: &str, found: Vec<Finding>, example: &Example) {
+        for Finding { kind, span } in found {
+            let tally = self.secrets.entry(kind.into()).or_default();
+            tally.values.insert(self.seen.hasher().hash_one(&text.as_bytes()[span]));
             tally.add(example, self.most_examples);
         }
     }

@@ -65,6 +65,7 @@ struct Replay {
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
+        tenter::inert::begin();
         let dirs = Dirs::new(None);
         let default = self.paths.is_empty().then(|| when::ago(DEFAULT_PERIOD)).transpose()?;
         let since = self.since.or(default);

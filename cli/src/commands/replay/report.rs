@@ -35,7 +35,7 @@ pub fn json(findings: &Findings, since: Option<Timestamp>) -> Value {
         })
     };
     let secret = |(kind, tally): (&String, &Tally)| {
-        let values = tally.fingerprints.len();
+        let values = tally.values.len();
         json!({"kind": kind, "values": values, "count": tally.count, "examples": tally.examples})
     };
     json!({
@@ -71,7 +71,7 @@ pub fn print(findings: &Findings, since: Option<Timestamp>, dirs: &Dirs) {
         println!("\n{}", paint(BOLD, "Secrets in these transcripts; rotate those that are real"));
     }
     for (kind, tally) in commonest_first(&findings.secrets) {
-        let values = count(tally.fingerprints.len(), "value");
+        let values = count(tally.values.len(), "value");
         println!("\n  {}  {values}, seen {}", paint(BAD.bold(), kind), count(tally.count, "time"));
         tally.examples.iter().for_each(|example| print_example(example, dirs));
     }

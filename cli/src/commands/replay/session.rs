@@ -15,6 +15,7 @@ use tenter::secrets::{self, Scanner};
 use tenter::text;
 use tenter::transcript::{Item, Row, Transcript};
 use tenter::verdict::Verdict;
+use tenter_hooks::guards::secret_scanner;
 
 use super::Replay;
 use super::findings::Example;
@@ -106,21 +107,32 @@ impl<'a> Session<'a> {
             });
             has_spoken |= !verdict.is_pass();
             if let Some(stop) = &verdict.stop {
-                let found = stop.reason.split("\nInstead: ").next().unwrap_or_default();
+                // What to do next is of no use afterwards.
+                let advice = ["\nInstead: ", "\n\n"].map(|start| stop.reason.find(start));
+                let found =
+                    &stop.reason[..advice.into_iter().flatten().min().unwrap_or(stop.reason.len())];
                 let example = Example { reason: self.show(found), ..self.example(&ctx, time) };
                 self.replay.findings().add_stop(hook.name, &verdict, stop.level, example);
             }
         }
         if has_spoken {
-            let texts = ctx.event.past_texts();
-            let leaks: Vec<_> =
-                texts.into_iter().flat_map(|text| self.scanner.scan(text)).collect();
-            if !leaks.is_empty() {
-                let example = self.example(&ctx, time);
-                self.replay.findings().add_secrets(leaks, &example);
-            }
+            self.note_secrets(&ctx, time);
         }
         ctx.event
+    }
+
+    fn note_secrets(&self, ctx: &Context, time: Option<Timestamp>) {
+        for text in ctx.event.past_texts() {
+            let found = match ctx.event.kind() {
+                Some(EventKind::UserPromptSubmit) => self.scanner.find_wrapped(text),
+                Some(EventKind::PreToolUse) => self.scanner.find(text),
+                _ => secret_scanner::find_in_output(ctx, &self.scanner, text),
+            };
+            if !found.is_empty() {
+                let example = self.example(ctx, time);
+                self.replay.findings().add_secrets(text, found, &example);
+            }
+        }
     }
 
     fn example(&self, ctx: &Context, time: Option<Timestamp>) -> Example {

@@ -67,7 +67,8 @@ fn check(ctx: &Context) -> Result<Verdict> {
     let (mut held, mut steps) = (Vec::new(), Vec::new());
     if !found.is_empty() {
         held.push(secrets::tally(&found));
-        steps.push(hand_back(ctx, &settings, &secrets::replace(prompt, &found)));
+        let clean = || hand_back(ctx, &settings, &secrets::replace(prompt, &found));
+        steps.extend((!ctx.is_replay).then(clean));
     }
     if images > 0 {
         held.push(text::count(images, "image"));

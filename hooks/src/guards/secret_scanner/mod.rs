@@ -1,6 +1,7 @@
 mod output;
 mod write;
 
+pub use output::find_in_output;
 use serde_json::json;
 use tenter::prelude::*;
 use tenter::secrets::{self, Scanner, Settings};

@@ -43,6 +43,12 @@ pub fn check(ctx: &Context, scanner: &Scanner) -> Verdict {
     }
 }
 
+/// The secrets in a text that the event's call returned.
+pub fn find_in_output(ctx: &Context, scanner: &Scanner, text: &str) -> Vec<Finding> {
+    let source = ctx.event.source().map(|path| ctx.cwd().join(path));
+    Search::new(ctx, scanner, source.as_deref()).text(text)
+}
+
 struct Search<'a> {
     scanner: &'a Scanner,
     /// The whole output is an env file.

@@ -14,10 +14,13 @@ const INTERPRETERS: &[&str] = &["python", "node", "deno", "bun", "ruby", "perl",
 
 pub fn check(ctx: &Context, scanner: &Scanner) -> Verdict {
     let mut review = Review { scanner, command: ctx.event.command(), found: Found::default() };
-    for write in ctx.writes().iter().filter(|write| write.action == Action::Writes) {
+    let writes = ctx.writes();
+    for write in writes.iter().filter(|write| write.action == Action::Writes) {
         let (old, new) = write.change();
-        let is_exempt =
-            || scanner.excludes_from(ctx.dirs.project(), &write.path) || is_private_env(write);
+        let is_exempt = || {
+            scanner.excludes_from(ctx.dirs.project(), &write.path)
+                || !ctx.is_replay && is_private_env(write)
+        };
         review.change(&|| write.show(), old, new, &is_exempt);
     }
     if let Some(command) = ctx.event.command() {
@@ -28,7 +31,10 @@ pub fn check(ctx: &Context, scanner: &Scanner) -> Verdict {
             review.change(&|| "the command".into(), "", command, &|| false);
         }
     }
-    review.found.verdict()
+    let verdict = review.found.verdict();
+    // Whether git ignored the env file at the time is no longer known.
+    let is_unsure = ctx.is_replay && writes.iter().any(|write| files::is_env(&write.path));
+    if is_unsure { verdict.unsure() } else { verdict }
 }
 
 /// An env file that no commit will take in, which is where secrets belong.
