@@ -15,6 +15,7 @@ macro_rules! commands {
 
 mod add;
 mod allow;
+mod check;
 mod completions;
 mod config;
 mod doctor;
@@ -49,6 +50,7 @@ commands! {
     Generate(generate),
     Run(run),
     Scan(scan),
+    Check(check),
     Doctor(doctor),
     Replay(replay),
     Log(log),

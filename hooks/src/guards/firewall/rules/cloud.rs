@@ -1,0 +1,76 @@
+//! Infrastructure as code, and the clouds' own tools.
+
+use super::super::effect::Effect;
+use super::super::rule::{Tool, Use, ask, destroys_if, is_one_of};
+use super::databases::{BACK_UP, sql};
+use super::storage::{DRY_RUN, sync};
+
+const PLAN: &str = "Show the user a plan or a preview, and let them apply it.";
+pub const CONFIRM: &str = "Describe the resource to the user, and let them confirm.";
+const TEARS_DOWN: &str = "destroys the infrastructure that it manages";
+
+/// Deletions of what is small and is soon made again.
+const AWS_ROUTINE: &str = "delete-tags|delete-message*|delete-*-tagging|delete-change-set|delete-alarms|delete-dashboards|delete-connection|delete-invalidation";
+
+#[rustfmt::skip]
+pub const TOOLS: &[Tool] = &[
+    Tool { programs: "terraform tofu terragrunt tf cdktf terraspace", valued: "-var -var-file -target -out", instead: PLAN, rules: &[
+        ask("iac.terraform-destroy", "... destroy|destroy-all", TEARS_DOWN).does(|it| destroys_if(!matches!(it.flags.operand(0), Some("plan" | "workspace" | "output"))))
+            .examples(&["terraform destroy", "terragrunt run-all destroy"], &["terraform plan -destroy"]),
+        ask("iac.terraform-apply", "... apply", "destroys resources").with("-destroy --destroy -replace").examples(&["tofu -chdir=infra apply -destroy"], &["terraform apply plan.out"]),
+        ask("iac.terraform-state", "state rm|push", "drops resources from the state, or replaces it").instead("Save it first with `terraform state pull`.")
+            .examples(&["terraform state rm aws_db_instance.main"], &["terraform state list"]),
+        ask("iac.terraform-workspace", "workspace delete", "deletes a workspace that still has resources").with("-force --force")
+            .examples(&["terraform workspace delete -force prod"], &["terraform workspace delete old"]),
+    ]},
+    Tool { programs: "pulumi", valued: "-s -C --stack --cwd", instead: PLAN, rules: &[
+        ask("iac.pulumi-destroy", "destroy|down|dn", TEARS_DOWN).without("--preview-only").examples(&["pulumi destroy -y"], &["pulumi destroy --preview-only"]),
+        ask("iac.pulumi-state", "stack|state|env rm|remove|delete", "deletes a stack's state").examples(&["pulumi stack rm prod --force"], &["pulumi stack ls"]),
+    ]},
+    Tool { programs: "cdk aws-cdk sam serverless sls sst amplify copilot eb azd cdklocal", valued: "", instead: PLAN, rules: &[
+        ask("iac.teardown", "destroy|delete|remove|terminate|down", TEARS_DOWN).examples(&["npx cdk destroy --all", "sls remove --stage prod", "azd down"], &["cdk diff"]),
+        ask("iac.teardown-part", "app|env|svc|stack delete|remove", TEARS_DOWN).examples(&["copilot app delete"], &["copilot app ls"]),
+    ]},
+    Tool { programs: "aws-nuke cloud-nuke", valued: "", instead: PLAN, rules: &[
+        ask("iac.nuke", "", "deletes everything in an account").does(|it| destroys_if(it.call.program() == "cloud-nuke" || it.flags.has("--no-dry-run")))
+            .examples(&["aws-nuke -c nuke.yml --no-dry-run"], &["aws-nuke -c nuke.yml"]),
+    ]},
+    Tool { programs: "aws", valued: "--profile --region --endpoint-url --output --query --exclude --include", instead: CONFIRM, rules: &[
+        ask("aws.s3-remove", "s3 rm|rb", "deletes stored objects").instead(DRY_RUN).examples(&["aws s3 rm s3://a --recursive", "aws s3 rb s3://a --force"], &["aws s3 rm s3://a --recursive --dryrun"]),
+        ask("aws.s3-sync", "s3 sync", "deletes the objects that the source lacks").with("--delete").does(sync).instead(DRY_RUN)
+            .examples(&["aws s3 sync . s3://a --delete"], &["aws s3 sync . s3://a", "aws s3 sync s3://a /tmp/a --delete"]),
+        ask("aws.delete", "* delete-*|batch-delete-*|admin-delete-*|force-delete-*|terminate-*|purge-*|schedule-key-deletion|deregister-image|close-account|release-address", "deletes a cloud resource")
+            .without("--generate-cli-skeleton").does(|it| destroys_if(!it.flags.operands.iter().any(|word| is_one_of(AWS_ROUTINE, word))))
+            .examples(&["aws --profile prod rds delete-db-instance --db-instance-identifier a", "aws sqs purge-queue --queue-url u"], &["aws ec2 delete-tags --resources i-1", "aws ec2 terminate-instances --dry-run", "aws rds delete-db-instance help"]),
+        ask("aws.statement", "athena|rds-data|redshift-data", "loses data").valued("--sql --query-string").does(sql).instead(BACK_UP)
+            .examples(&["aws athena start-query-execution --query-string 'DROP TABLE a'"], &["aws athena start-query-execution --query-string 'SELECT 1'"]),
+    ]},
+    Tool { programs: "gcloud", valued: "--project --account --zone --region --format --filter", instead: CONFIRM, rules: &[
+        ask("gcloud.storage-remove", "... storage rm", "deletes stored objects").examples(&["gcloud storage rm -r gs://a"], &["gcloud storage ls gs://a"]),
+        ask("gcloud.storage-sync", "... storage rsync", "deletes the objects that the source lacks").with("--delete-unmatched-destination-objects").does(sync).instead(DRY_RUN)
+            .examples(&["gcloud storage rsync . gs://a -r --delete-unmatched-destination-objects"], &["gcloud storage rsync . gs://a -r"]),
+        ask("gcloud.delete", "... delete|destroy|purge|bulk-delete", "deletes a cloud resource").does(|it| unless_under(it, "config|topic|cheat-sheet"))
+            .examples(&["gcloud sql instances delete db", "gcloud kms keys versions destroy 1"], &["gcloud config configurations delete old", "gcloud help projects delete"]),
+    ]},
+    Tool { programs: "bq", valued: "", instead: CONFIRM, rules: &[
+        ask("gcloud.bq-remove", "rm|truncate", "deletes a table or a dataset").examples(&["bq rm -r -f shop"], &["bq ls"]),
+        ask("gcloud.bq-query", "query", "loses data").without("--dry_run").does(sql).instead(BACK_UP).examples(&["bq query 'DROP TABLE a.b'"], &["bq query 'SELECT 1'"]),
+    ]},
+    Tool { programs: "az", valued: "-n -g -o --name --resource-group --subscription --query", instead: CONFIRM, rules: &[
+        ask("azure.delete", "... delete|delete-batch|purge|remove|flush", "deletes a cloud resource").does(|it| unless_under(it, "config|extension|alias|cache|tag|account|find|bicep|ad|cdn|afd"))
+            .examples(&["az group delete -n prod -y", "az storage blob delete-batch -s a"], &["az extension remove -n a", "az group list"]),
+        ask("azure.directory", "ad ... delete", "deletes an identity").examples(&["az ad app delete --id 1"], &["az ad app list"]),
+        ask("azure.complete", "deployment ... create", "deletes the resources that the template leaves out").valued("--mode")
+            .does(|it| destroys_if(it.flags.value("--mode").is_some_and(|mode| mode.eq_ignore_ascii_case("complete"))))
+            .examples(&["az deployment group create --mode Complete"], &["az deployment group create --mode Incremental"]),
+    ]},
+    Tool { programs: "doctl hcloud linode-cli linode vultr-cli scw oci ibmcloud openstack civo exo aliyun yc databricks cbt", valued: "", instead: CONFIRM, rules: &[
+        ask("cloud.delete", "... delete|del|rm|destroy|terminate|bulk-delete|rebuild|deletetable|deleteinstance", "deletes a cloud resource").does(|it| unless_under(it, "auth|context|config"))
+            .examples(&["doctl compute droplet delete web -f", "hcloud server delete web"], &["doctl compute droplet list", "hcloud context delete old"]),
+    ]},
+];
+
+/// Some groups of commands only change local settings.
+pub fn unless_under(it: &Use, harmless: &str) -> Vec<Effect> {
+    destroys_if(!it.flags.operand(0).is_some_and(|group| is_one_of(harmless, group)))
+}

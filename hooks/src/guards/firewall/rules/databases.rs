@@ -1,0 +1,143 @@
+//! Database clients, whose statements are read, and the tools that come with them.
+
+use tenter::shell::Arg;
+
+use super::super::effect::Effect;
+use super::super::rule::{Tool, Use, ask};
+use super::super::statements::{self, Dialect};
+
+pub const BACK_UP: &str = "Take a dump first and let the user confirm, or narrow the statement to the rows that you mean.";
+const DUMP_FIRST: &str = "Take a dump first, and let the user confirm.";
+
+#[rustfmt::skip]
+pub const TOOLS: &[Tool] = &[
+    Tool {
+        programs: "sql psql pgcli mysql mariadb mycli mysqlsh sqlcmd sqlplus clickhouse clickhouse-client cockroach cqlsh snowsql snow usql trino presto beeline spark-sql isql",
+        valued: "-c -e -f -i -q -Q -p? --command --execute --file --query --filename", instead: BACK_UP, rules: &[
+        ask("database.sql", "", "loses data").does(sql)
+            .examples(&["psql -c 'DROP TABLE users'", "echo 'delete from t' | mysql -psecret shop"], &["psql -c 'DELETE FROM t WHERE id = 1'", "mysql -e \"select 'drop table t'\""]),
+    ]},
+    Tool { programs: "sqlite3 sqlite duckdb litecli sqlite-utils", valued: "-c -cmd -init -separator -e", instead: BACK_UP, rules: &[
+        ask("database.sqlite-utils", "drop-table", "drops a table").examples(&["sqlite-utils drop-table app.db users"], &["sqlite-utils tables app.db"]),
+        ask("database.sqlite", "", "loses data").does(sql_in_file)
+            .examples(&["sqlite3 app.db 'DELETE FROM users'"], &["sqlite3 :memory: 'DROP TABLE t'", "sqlite3 /tmp/t.db 'DROP TABLE t'"]),
+    ]},
+    Tool { programs: "mongosh mongo", valued: "-f --eval --file", instead: BACK_UP, rules: &[
+        ask("database.mongo", "", "loses data").does(|it| statement(it, Dialect::Mongo, None))
+            .examples(&["mongosh --eval 'db.users.drop()'"], &["mongosh --eval 'db.users.deleteMany({age: 1})'"]),
+    ]},
+    Tool { programs: "redis-cli valkey-cli keydb-cli iredis", valued: "-a -h -i -n -p -r -s -u --user --pass --cacert --cert --key --pattern", instead: "Delete the keys that you mean by name.", rules: &[
+        ask("database.redis", "", "loses data").does(redis)
+            .examples(&["redis-cli -n 2 flushdb", "redis-cli --scan | xargs redis-cli del"], &["redis-cli get flushall", "redis-cli del a"]),
+    ]},
+    Tool { programs: "cypher-shell", valued: "-a -u -p -d -f --file", instead: BACK_UP, rules: &[
+        ask("database.cypher", "", "loses data").does(|it| statement(it, Dialect::Cypher, None))
+            .examples(&["cypher-shell 'MATCH (n) DETACH DELETE n'"], &["cypher-shell 'MATCH (n) RETURN count(n)'"]),
+    ]},
+    Tool { programs: "dropdb pg_dropcluster pg_resetwal", valued: "", instead: DUMP_FIRST, rules: &[
+        ask("database.drop", "", "destroys a database").without("-n -V").examples(&["dropdb shop"], &["dropdb --help"]),
+    ]},
+    Tool { programs: "mysqladmin mariadb-admin", valued: "-u -h -P -p?", instead: DUMP_FIRST, rules: &[
+        ask("database.mysqladmin", "drop", "drops a database").examples(&["mysqladmin -u root drop shop"], &["mysqladmin status"]),
+    ]},
+    Tool { programs: "pg_restore", valued: "-d -f -h -p -U", instead: "Restore into a new database.", rules: &[
+        ask("database.pg-restore", "", "drops what the database holds before it restores").with("-c --clean, -d --dbname")
+            .examples(&["pg_restore --clean -d shop a.dump"], &["pg_restore -d shop a.dump"]),
+    ]},
+    Tool { programs: "mongorestore mongoimport", valued: "", instead: "Restore into a new database.", rules: &[
+        ask("database.mongorestore", "", "drops collections before it restores them").with("--drop").examples(&["mongorestore --drop dump"], &["mongorestore dump"]),
+    ]},
+    Tool { programs: "etcdctl", valued: "--endpoints", instead: "Save a snapshot first.", rules: &[
+        ask("database.etcd", "del|rm", "deletes a range of keys").with("--prefix --from-key --recursive").examples(&["etcdctl del --prefix /"], &["etcdctl del /lock"]),
+    ]},
+    Tool { programs: "influx nodetool neo4j-admin", valued: "-execute", instead: DUMP_FIRST, rules: &[
+        ask("database.admin", "... delete|decommission|clearsnapshot", "deletes stored data").examples(&["influx bucket delete -n metrics"], &["influx bucket list"]),
+        ask("database.influx", "", "loses data").with("-execute").does(sql).examples(&["influx -execute 'DROP DATABASE m'"], &["influx -execute 'SHOW DATABASES'"]),
+    ]},
+    Tool { programs: "curl http https xh", valued: "-X -H -d -u -o -w --request --header --data --user", instead: "Take a snapshot first, and let the user confirm.", rules: &[
+        ask("database.http-delete", "", "deletes a whole index, database or hosted resource").does(http_delete)
+            .examples(&["curl -X DELETE localhost:9200/orders", "curl -XDELETE https://api.github.com/repos/a/b"], &["curl -X DELETE localhost:9200/orders/_doc/1", "curl -X DELETE localhost:3000/api/items/1"]),
+    ]},
+];
+
+pub fn sql(it: &Use) -> Vec<Effect> {
+    statement(it, Dialect::Sql, None)
+}
+
+fn sql_in_file(it: &Use) -> Vec<Effect> {
+    let file = it.operand(0).filter(|file| !matches!(file.as_str(), ":memory:" | ""));
+    file.map_or(Vec::new(), |file| statement(it, Dialect::Sql, Some(file)))
+}
+
+/// Looks through all that a client is given: its arguments, its input, and the files that those name.
+fn statement(it: &Use, dialect: Dialect, file: Option<Arg>) -> Vec<Effect> {
+    let words =
+        || it.operands().iter().copied().chain(it.flags.iter().filter_map(|(_, value)| value));
+    let mut texts: Vec<_> =
+        words().map(|word| it.line.text(word)).chain([it.line.text(&it.call.input)]).collect();
+    let is_script =
+        |word: &&Arg| [".sql", ".js", ".cql", ".cypher"].iter().any(|it| word.ends_with(it));
+    let named = words()
+        .filter(is_script)
+        .chain(it.flags.values("-f --file"))
+        .map(|it| it.trim_start_matches('@').to_owned());
+    let included = texts.iter().flat_map(|text| statements::included_files(text));
+    let files: Vec<_> = named.chain(included).take(64).filter_map(|file| it.read(&file)).collect();
+    texts.extend(files);
+    let phrase = texts.iter().find_map(|text| statements::destructive(dialect, text));
+    Vec::from_iter(phrase.map(|phrase| Effect::Statement { phrase, file }))
+}
+
+fn redis(it: &Use) -> Vec<Effect> {
+    let command = it.operands().iter().map(|it| it.as_str()).collect::<Vec<_>>().join(" ");
+    let lists_every_key = |call: &tenter::shell::Call| {
+        let pattern = call
+            .args
+            .iter()
+            .skip_while(|it| !it.eq_ignore_ascii_case("keys") && it.as_str() != "--pattern")
+            .nth(1);
+        call.program() == it.call.program() && pattern.is_none_or(|it| it.as_str() == "*")
+    };
+    let deletes = it
+        .operand(0)
+        .is_some_and(|verb| ["del", "unlink"].iter().any(|it| verb.eq_ignore_ascii_case(it)));
+    let text = if command.is_empty() { it.line.text(&it.call.input) } else { command };
+    let every_key = (deletes && it.line.producer(&text).is_some_and(lists_every_key))
+        .then(|| "deletes every key".into());
+    let phrase = statements::destructive(Dialect::Redis, &text).or(every_key);
+    Vec::from_iter(phrase.map(|phrase| Effect::Statement { phrase, file: None }))
+}
+
+/// Hosts, and how many parts a path has that names something whole there.
+const WHOLE_THINGS: &[(&str, usize)] = &[
+    (":9200", 1),
+    (":9243", 1),
+    ("elastic", 1),
+    ("opensearch", 1),
+    (":5984", 1),
+    (":6333", 2),
+    (":7700", 2),
+    (":8108", 2),
+    ("api.github.com", 3),
+    ("gitlab.com", 4),
+    ("api.cloudflare.com", 4),
+    ("api.digitalocean.com", 3),
+    ("api.heroku.com", 2),
+];
+
+fn http_delete(it: &Use) -> Vec<Effect> {
+    let method = it.flags.value("-X --request").map(Arg::as_str).or(it.flags.operand(0));
+    let is_whole = |url: &&Arg| {
+        let address = url
+            .split_once("://")
+            .map_or(url.as_str(), |(_, rest)| rest)
+            .split('?')
+            .next()
+            .unwrap_or_default();
+        let (host, path) = address.split_once('/').unwrap_or((address, ""));
+        let parts = path.split('/').filter(|it| !it.is_empty()).count();
+        WHOLE_THINGS.iter().any(|(mark, most)| host.contains(mark) && (1..=*most).contains(&parts))
+    };
+    let deletes = method.is_some_and(|it| it.eq_ignore_ascii_case("delete"));
+    super::super::rule::destroys_if(deletes && it.operands().iter().any(is_whole))
+}

@@ -1,0 +1,79 @@
+//! ORMs and migration tools, where they reset a database.
+
+use super::super::rule::{Tool, ask, destroys_if};
+use super::databases::{BACK_UP, sql};
+
+const RESETS: &str = "drops the database's tables and all their rows";
+const MIGRATE: &str = "Write a new migration, or take a dump first and let the user confirm.";
+
+#[rustfmt::skip]
+pub const TOOLS: &[Tool] = &[
+    Tool { programs: "prisma", valued: "--schema --file --url", instead: MIGRATE, rules: &[
+        ask("migration.prisma-reset", "migrate reset", RESETS).examples(&["npx prisma migrate reset -f"], &["npx prisma migrate dev"]),
+        ask("migration.prisma-push", "db push", "lets a change of schema drop data").with("--force-reset --accept-data-loss")
+            .examples(&["pnpm prisma db push --force-reset"], &["prisma db push"]),
+        ask("migration.prisma-execute", "db execute", "loses data").does(sql).instead(BACK_UP)
+            .examples(&["echo 'DROP TABLE a' | prisma db execute --stdin"], &["echo 'SELECT 1' | prisma db execute --stdin"]),
+    ]},
+    Tool { programs: "drizzle-kit", valued: "", instead: MIGRATE, rules: &[
+        ask("migration.drizzle", "push*", "lets a change of schema drop data").with("--force").examples(&["drizzle-kit push --force"], &["drizzle-kit push"]),
+    ]},
+    Tool { programs: "rails rake hanami", valued: "-e", instead: MIGRATE, rules: &[
+        ask("migration.rails", "... db:drop*|db:reset*|db:purge*|db:migrate:reset|db:schema:load*|db:structure:load|db:truncate_all|db:seed:replant", RESETS)
+            .examples(&["bin/rails db:drop db:create", "bundle exec rake db:create db:schema:load"], &["rails db:migrate", "rails db:test:prepare"]),
+        ask("migration.rails-zero", "db:migrate ... VERSION=0", RESETS).examples(&["rails db:migrate VERSION=0"], &["rails db:rollback"]),
+        ask("migration.rails-runner", "runner|r *.delete_all*|*.destroy_all*", "deletes every row of a table")
+            .does(|it| destroys_if(!it.call.words().contains("where")))
+            .examples(&["rails runner User.delete_all"], &["rails runner 'User.where(id: 1).delete_all'"]),
+    ]},
+    Tool { programs: "manage.py django-admin django", valued: "-c --command --settings --database", instead: MIGRATE, rules: &[
+        ask("migration.django", "flush|reset_db|reset_schema", "deletes every row of every table").examples(&["python manage.py flush --noinput"], &["python manage.py sqlflush"]),
+        ask("migration.django-zero", "migrate * zero", "drops an app's tables").without("--fake --plan").examples(&["./manage.py migrate shop zero"], &["./manage.py migrate shop"]),
+        ask("migration.django-shell", "shell*", "deletes every row of a table")
+            .does(|it| destroys_if([it.call.words(), it.line.text(&it.call.input)].iter().any(|it| it.contains(".objects.all().delete()"))))
+            .examples(&["python manage.py shell -c 'User.objects.all().delete()'"], &["python manage.py shell -c 'User.objects.count()'"]),
+    ]},
+    Tool { programs: "alembic flask", valued: "-c -n -x --app", instead: MIGRATE, rules: &[
+        ask("migration.alembic", "... downgrade base", RESETS).without("--sql").examples(&["alembic downgrade base", "flask db downgrade base"], &["alembic downgrade -1"]),
+    ]},
+    Tool { programs: "artisan sail", valued: "", instead: MIGRATE, rules: &[
+        ask("migration.laravel", "... migrate:fresh|migrate:reset|migrate:refresh|db:wipe", RESETS).without("--pretend")
+            .examples(&["php artisan migrate:fresh --seed", "sail artisan db:wipe"], &["php artisan migrate"]),
+    ]},
+    Tool { programs: "console symfony doctrine", valued: "", instead: MIGRATE, rules: &[
+        ask("migration.doctrine", "... doctrine:database:drop|doctrine:schema:drop|d:d:d|orm:schema-tool:drop|doctrine:fixtures:load", RESETS).without("--dump-sql --append")
+            .examples(&["php bin/console doctrine:database:drop --force"], &["php bin/console doctrine:fixtures:load --append"]),
+    ]},
+    Tool { programs: "sequelize sequelize-cli typeorm typeorm-ts-node-* mikro-orm ace adonis", valued: "-d", instead: MIGRATE, rules: &[
+        ask("migration.node-orm", "db:drop|db:wipe|db:truncate|db:migrate:undo:all|db:seed:undo:all|schema:drop|schema:fresh|migration:fresh|migration:reset|migration:refresh", RESETS).without("--dump")
+            .examples(&["npx sequelize-cli db:drop", "typeorm schema:drop -d src/db.ts", "node ace migration:fresh"], &["npx sequelize-cli db:migrate"]),
+    ]},
+    Tool { programs: "knex", valued: "", instead: MIGRATE, rules: &[
+        ask("migration.knex", "migrate:rollback", RESETS).with("--all").examples(&["knex migrate:rollback --all"], &["knex migrate:rollback"]),
+    ]},
+    Tool { programs: "mix", valued: "", instead: MIGRATE, rules: &[
+        ask("migration.ecto", "... ecto.drop*|ecto.reset*|ash.reset", RESETS).examples(&["mix ecto.reset", "mix do ecto.drop, ecto.create"], &["mix ecto.migrate"]),
+        ask("migration.ecto-rollback", "ecto.rollback", RESETS).with("--all").examples(&["mix ecto.rollback --all"], &["mix ecto.rollback"]),
+    ]},
+    Tool { programs: "flyway liquibase dbmate goose sea-orm-cli atlas", valued: "-dir", instead: MIGRATE, rules: &[
+        ask("migration.reset", "... clean|dropAll|drop-all|drop|reset|fresh|refresh", RESETS)
+            .examples(&["flyway clean", "liquibase dropAll", "goose postgres \"$URL\" reset", "atlas schema clean -u \"$URL\""], &["flyway migrate", "dbmate up"]),
+    ]},
+    Tool { programs: "mvn mvnw gradle gradlew", valued: "", instead: MIGRATE, rules: &[
+        ask("migration.jvm", "... flyway:clean|*flywayClean|liquibase:dropAll|dropAll", RESETS).examples(&["./mvnw flyway:clean", "./gradlew flywayClean"], &["mvn clean install"]),
+    ]},
+    Tool { programs: "migrate", valued: "-path -database -source", instead: MIGRATE, rules: &[
+        ask("migration.migrate", "drop|down", RESETS).does(|it| destroys_if(it.operands().is_empty()))
+            .examples(&["migrate -path db -database \"$URL\" drop -f", "migrate -path db down -all"], &["migrate -path db down 1"]),
+    ]},
+    Tool { programs: "diesel sqlx cargo dotnet dotnet-ef", valued: "", instead: MIGRATE, rules: &[
+        ask("migration.database-drop", "... database|db drop|reset", "drops the database").does(|it| destroys_if(!matches!(it.flags.operand(0), Some("run" | "test"))))
+            .examples(&["diesel database reset", "cargo sqlx database drop -y", "dotnet ef database drop -f"], &["sqlx database create", "cargo test db reset"]),
+        ask("migration.ef-zero", "... database update 0", RESETS).examples(&["dotnet ef database update 0"], &["dotnet ef database update"]),
+    ]},
+    Tool { programs: "wp drush", valued: "", instead: MIGRATE, rules: &[
+        ask("migration.wordpress", "db|site drop|reset|clean|empty", RESETS).examples(&["wp db reset --yes"], &["wp db export"]),
+        ask("migration.drupal", "sql-drop|sql:drop|site:install|si", RESETS).examples(&["drush sql:drop -y"], &["drush cr"]),
+        ask("migration.cms-query", "", "loses data").does(sql).instead(BACK_UP).examples(&["wp db query 'TRUNCATE wp_posts'"], &["wp db query 'SELECT 1'"]),
+    ]},
+];

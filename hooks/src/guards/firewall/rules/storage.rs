@@ -1,0 +1,58 @@
+//! Object storage, backups and queues.
+
+use super::super::effect::Effect;
+use super::super::rule::{Tool, Use, ask, destroys_if};
+
+pub const DRY_RUN: &str = "List what would go with a dry run, and let the user confirm.";
+const REMOVES: &str = "deletes stored objects";
+const MIRRORS: &str = "deletes whatever the destination has and the source lacks";
+const DRAIN: &str = "Look at what it holds, and let the user confirm.";
+
+#[rustfmt::skip]
+pub const TOOLS: &[Tool] = &[
+    Tool { programs: "gsutil s3cmd s5cmd mc mcli azcopy b2 swift hdfs hadoop", valued: "-o", instead: DRY_RUN, rules: &[
+        ask("storage.remove", "rm|rb|del|remove|delete|delete-*", REMOVES).examples(&["gsutil -m rm -r gs://a", "mc rb --force prod/a"], &["gsutil ls gs://a", "mc alias rm prod"]),
+        ask("storage.remove-bucket", "bucket|file delete", REMOVES).examples(&["b2 bucket delete a"], &["b2 bucket list"]),
+        ask("storage.mirror", "rsync|sync|mirror", MIRRORS).with("-d --delete --delete-removed --remove --delete-destination").without("-n").does(sync)
+            .examples(&["gsutil rsync -d -r . gs://a"], &["gsutil rsync -dn . gs://a"]),
+        ask("storage.hdfs", "dfs|fs|namenode", REMOVES).with("-rm -rmr -format").examples(&["hdfs dfs -rm -r /data"], &["hdfs dfs -ls /data"]),
+    ]},
+    Tool { programs: "rclone", valued: "--config --exclude --include --transfers", instead: DRY_RUN, rules: &[
+        ask("storage.rclone-remove", "purge|delete|deletefile|cleanup", REMOVES).without("-n").examples(&["rclone purge remote:a"], &["rclone purge -n remote:a", "rclone config delete a"]),
+        ask("storage.rclone-sync", "sync", MIRRORS).without("-n --backup-dir").does(sync).examples(&["rclone sync . remote:a"], &["rclone copy . remote:a"]),
+    ]},
+    Tool { programs: "restic rustic borg borgmatic duplicity kopia tmutil pgbackrest barman wal-g tarsnap", valued: "-r --repo", instead: DRY_RUN, rules: &[
+        ask("backup.remove", "forget|prune|delete|rdelete|repo-delete|remove-*|deletelocalsnapshots|stanza-delete|expire", "deletes backups").without("-n")
+            .examples(&["restic -r repo forget --keep-last 1 --prune", "borg delete repo::a"], &["restic forget --dry-run", "borg list repo"]),
+        ask("backup.remove-snapshot", "snapshot delete|expire", "deletes backups").examples(&["kopia snapshot delete k1 --delete"], &["kopia snapshot list"]),
+    ]},
+    Tool { programs: "kafka-topics* kafka-consumer-groups*", valued: "", instead: DRAIN, rules: &[
+        ask("queue.kafka", "", "deletes a topic, or a group's place in it").with("--delete --delete-offsets --execute")
+            .examples(&["kafka-topics.sh --delete --topic orders"], &["kafka-topics.sh --list"]),
+    ]},
+    Tool { programs: "kafka-delete-records*", valued: "", instead: DRAIN, rules: &[
+        ask("queue.kafka-records", "", "deletes messages").examples(&["kafka-delete-records --offset-json-file a.json"], &["kafka-delete-records --help"]),
+    ]},
+    Tool { programs: "rabbitmqctl rabbitmqadmin celery", valued: "-A -p -n", instead: DRAIN, rules: &[
+        ask("queue.purge", "reset|force_reset|purge|purge_queue|delete|delete_queue|delete_vhost", "deletes queued messages")
+            .examples(&["rabbitmqctl purge_queue jobs", "celery -A app purge -f"], &["rabbitmqctl list_queues"]),
+    ]},
+    Tool { programs: "nats rpk pulsar-admin confluent kcl", valued: "", instead: DRAIN, rules: &[
+        ask("queue.remove", "... stream|str|kv|object|topic|topics|cluster|namespaces rm|del|delete|purge|trim-prefix", "deletes a stream and its messages")
+            .examples(&["nats stream purge ORDERS -f", "rpk topic delete orders"], &["nats stream ls"]),
+    ]},
+];
+
+/// A mirror's destination is its last operand, which may be a folder here.
+pub fn sync(it: &Use) -> Vec<Effect> {
+    match it.operands().last() {
+        Some(&to)
+            if !to.contains(':')
+                && !it.call.program().starts_with("mc")
+                && to.known().is_some() =>
+        {
+            vec![Effect::Delete { paths: vec![to.clone()], recursive: true }]
+        }
+        to => destroys_if(to.is_some()),
+    }
+}

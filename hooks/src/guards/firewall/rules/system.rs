@@ -1,0 +1,130 @@
+//! Disks, volumes, power, processes and accounts.
+
+use tenter::shell::is_among;
+
+use super::super::effect::Effect;
+use super::super::rule::{Tool, Use, ask, block, destroys_if};
+
+const THE_USERS: &str = "If this is really wanted, it is the user's to run.";
+
+#[rustfmt::skip]
+pub const TOOLS: &[Tool] = &[
+    Tool { programs: "mkfs mkfs.* mke2fs mkswap mkdosfs mkntfs newfs newfs_* blkdiscard", valued: "-t -L -b", instead: THE_USERS, rules: &[
+        block("disk.format", "", "erases a disk").without("-V").does(on_device)
+            .examples(&["mkfs.ext4 /dev/sdb1", "mkfs -t xfs \"$DISK\""], &["mkfs.ext4 /tmp/disk.img", "mkswap /swapfile"]),
+    ]},
+    Tool { programs: "wipefs", valued: "-o -t", instead: THE_USERS, rules: &[
+        block("disk.wipefs", "", "erases a disk's signatures").with("-a --all -o --offset").without("-n --no-act").does(on_device)
+            .examples(&["wipefs -a /dev/sdb"], &["wipefs /dev/sdb"]),
+    ]},
+    Tool { programs: "fdisk sfdisk gdisk cfdisk cgdisk", valued: "", instead: THE_USERS, rules: &[
+        block("disk.partition", "", "rewrites a disk's partitions").without("-l -d -s -J -n -x -F -V --list --dump --json --no-act --list-free --verify").does(on_device)
+            .examples(&["sfdisk --delete /dev/sda 1", "echo o | fdisk /dev/sdb"], &["fdisk -l /dev/sda", "sfdisk -d /dev/sda"]),
+    ]},
+    Tool { programs: "sgdisk", valued: "", instead: THE_USERS, rules: &[
+        block("disk.sgdisk", "", "erases a disk's partitions").with("-Z -z -o -d --zap --zap-all --clear --delete").without("-P --pretend").does(on_device)
+            .examples(&["sgdisk --zap-all /dev/sdb"], &["sgdisk -p /dev/sdb"]),
+    ]},
+    Tool { programs: "parted", valued: "-a", instead: THE_USERS, rules: &[
+        block("disk.parted", "... mklabel|mktable|rm|mkpart|resizepart", "rewrites a disk's partitions").does(on_device)
+            .examples(&["parted -s /dev/sdb mklabel gpt"], &["parted /dev/sdb print"]),
+    ]},
+    Tool { programs: "diskutil", valued: "", instead: THE_USERS, rules: &[
+        block("disk.diskutil", "... erase*|zeroDisk|randomDisk|secureErase|partitionDisk|reformat|deleteContainer|deleteVolume", "erases a disk")
+            .examples(&["diskutil eraseDisk APFS X disk2", "diskutil apfs deleteVolume disk3s1"], &["diskutil list"]),
+    ]},
+    Tool { programs: "cryptsetup", valued: "", instead: THE_USERS, rules: &[
+        block("disk.cryptsetup", "luksFormat|luksErase|erase|luksKillSlot|luksRemoveKey", "makes an encrypted disk unreadable").does(on_device)
+            .examples(&["cryptsetup luksFormat /dev/sdb1"], &["cryptsetup luksDump /dev/sdb1"]),
+    ]},
+    Tool { programs: "nvme", valued: "", instead: THE_USERS, rules: &[
+        block("disk.nvme", "format|sanitize|delete-ns|write-zeroes", "erases a disk").examples(&["nvme format /dev/nvme0n1"], &["nvme list"]),
+    ]},
+    Tool { programs: "hdparm badblocks mdadm", valued: "", instead: THE_USERS, rules: &[
+        block("disk.erase", "", "erases a disk").with("-w --security-erase --security-erase-enhanced --trim-sector-ranges --zero-superblock --create")
+            .examples(&["badblocks -wsv /dev/sdb", "mdadm --zero-superblock /dev/sdb1"], &["badblocks -sv /dev/sdb", "hdparm -I /dev/sda"]),
+    ]},
+    Tool { programs: "lvremove vgremove pvremove lvreduce pvcreate", valued: "", instead: THE_USERS, rules: &[
+        block("disk.lvm", "", "destroys a volume").without("-t --test").examples(&["lvremove -f vg0/data"], &["lvremove --test vg0/data"]),
+    ]},
+    Tool { programs: "zfs zpool", valued: "", instead: "Try it with `-nv` first, and show the user.", rules: &[
+        ask("disk.zfs", "destroy|rollback|labelclear", "destroys a dataset or what was written to it").without("-n")
+            .examples(&["zfs destroy -r tank/data", "zpool destroy tank"], &["zfs destroy -nv tank/data", "zfs list"]),
+    ]},
+    Tool { programs: "btrfs", valued: "", instead: THE_USERS, rules: &[
+        ask("disk.btrfs", "sub* del*", "deletes a subvolume").examples(&["btrfs subvolume delete /data"], &["btrfs subvolume list /"]),
+    ]},
+    Tool { programs: "shutdown reboot poweroff halt", valued: "", instead: THE_USERS, rules: &[
+        block("power.off", "", "shuts the machine down").without("-c -k -w --show --wtmp-only").examples(&["sudo shutdown -h now", "reboot"], &["shutdown -c", "last reboot"]),
+    ]},
+    Tool { programs: "systemctl loginctl launchctl", valued: "-H -M -t -p", instead: THE_USERS, rules: &[
+        block("power.systemctl", "poweroff|reboot|halt|kexec|soft-reboot|emergency|rescue|suspend|hibernate", "shuts the machine down")
+            .examples(&["systemctl reboot"], &["systemctl restart nginx"]),
+    ]},
+    Tool { programs: "init telinit", valued: "", instead: THE_USERS, rules: &[
+        block("power.init", "0|1|6", "shuts the machine down").examples(&["init 0"], &["init 3"]),
+    ]},
+    Tool { programs: "kill", valued: "", instead: "Name the process that you mean.", rules: &[
+        ask("process.kill-all", "", "ends every process, with all their unsaved work").without("-0 -l").does(kill)
+            .examples(&["kill -9 -1", "kill -s KILL -- -1", "sudo kill -9 1"], &["kill -1 4242", "kill -9 4242", "kill %1"]),
+    ]},
+    Tool { programs: "pkill killall killall5", valued: "-u -U -s -g -t -P --signal --user", instead: "Name the process that you mean.", rules: &[
+        ask("process.kill-every", "", "ends every process of a user, with all their unsaved work").without("-0 -l -P").does(kill_every)
+            .examples(&["pkill -9 -u \"$USER\"", "killall5", "pkill -f ."], &["pkill -u \"$USER\" node", "killall node"]),
+    ]},
+    Tool { programs: "crontab", valued: "-u", instead: "Save it first with `crontab -l > FILE`.", rules: &[
+        ask("system.crontab", "", "deletes every scheduled job").with("-r").examples(&["crontab -r"], &["crontab -l"]),
+        ask("system.crontab-replace", "", "replaces every scheduled job").without("-l -e -T").does(replace_crontab)
+            .instead("Keep the others: `(crontab -l; echo 'JOB') | crontab -`.")
+            .examples(&["echo '@daily job' | crontab -", "crontab /dev/null"], &["(crontab -l; echo '@daily job') | crontab -"]),
+    ]},
+    Tool { programs: "userdel deluser", valued: "", instead: THE_USERS, rules: &[
+        ask("system.user", "", "deletes an account and its home folder").with("-r --remove --remove-home --remove-all-files")
+            .examples(&["userdel -r deploy"], &["deluser deploy docker"]),
+    ]},
+    Tool { programs: "gpg gpg2", valued: "", instead: "Export the key first.", rules: &[
+        ask("system.gpg-key", "", "deletes a secret key").with("--delete-secret-key[s] --delete-secret-and-public-key[s]")
+            .examples(&["gpg --delete-secret-keys ABCD"], &["gpg --list-secret-keys"]),
+    ]},
+    Tool { programs: "virsh lxc incus multipass limactl colima VBoxManage vboxmanage vagrant wsl wsl.exe", valued: "", instead: "Stop the machine instead, which keeps its disk.", rules: &[
+        ask("system.virtual-machine", "delete|undefine|vol-delete|vol-wipe|pool-delete|unregistervm|purge", "deletes a virtual machine or its disk")
+            .examples(&["virsh undefine db --remove-all-storage", "colima delete"], &["virsh shutdown db"]),
+        ask("system.vagrant", "destroy", "deletes a virtual machine").does(|it| destroys_if(it.call.program() == "vagrant"))
+            .examples(&["vagrant destroy -f"], &["vagrant halt", "virsh destroy db"]),
+        ask("system.wsl", "", "deletes a distribution with all its files").with("--unregister").examples(&["wsl --unregister Ubuntu"], &["wsl --list"]),
+    ]},
+];
+
+/// Image files are fair game.
+fn on_device(it: &Use) -> Vec<Effect> {
+    let is_device = |path: &str| {
+        path.starts_with("/dev/") && !path.starts_with("/dev/loop")
+            || tenter::shell::unknown::may_be_absolute(path) && !path.contains('.')
+    };
+    destroys_if(it.call.args.iter().any(|arg| is_device(arg)))
+}
+
+fn kill(it: &Use) -> Vec<Effect> {
+    // A first `-1` is the signal, unless it is all there is.
+    let args = &it.call.args;
+    let is_hangup = args.first().is_some_and(|it| is_among("-1 -HUP -SIGHUP", it));
+    destroys_if(
+        args.iter().skip(1).any(|it| it.as_str() == "-1")
+            || !is_hangup && args.last().is_some_and(|it| it.as_str() == "1") && it.call.is_local(),
+    )
+}
+
+fn kill_every(it: &Use) -> Vec<Effect> {
+    let is_everything = it.operand(0).map_or(it.flags.has("-u -U --user"), |pattern| {
+        matches!(&*pattern, "." | ".*" | "" | "systemd" | "init")
+    });
+    destroys_if(is_everything || it.call.program() == "killall5")
+}
+
+fn replace_crontab(it: &Use) -> Vec<Effect> {
+    let is_read_first =
+        it.line.calls.iter().any(|call| {
+            call.program() == "crontab" && call.args.iter().any(|it| it.as_str() == "-l")
+        });
+    destroys_if(!is_read_first && it.operand(0).is_none_or(|file| is_among("- /dev/null", &file)))
+}
