@@ -2,6 +2,7 @@
 
 pub mod evidence;
 pub mod guards;
+pub mod lifecycle;
 pub mod nudges;
 pub mod quality;
 
@@ -16,6 +17,7 @@ pub struct Family {
 #[rustfmt::skip]
 pub static FAMILIES: &[&Family] = &[
     &guards::FAMILY,
+    &lifecycle::FAMILY,
     &quality::FAMILY,
     &evidence::FAMILY,
     &nudges::FAMILY,

@@ -78,6 +78,11 @@ impl Dirs {
         Ok(self.home.as_ref().context("HOME is not set")?.join(path))
     }
 
+    /// A path as a person would write it from anywhere.
+    pub fn show_whole(&self, path: &Path) -> String {
+        Self { cwd: "/".into(), ..self.clone() }.show(path)
+    }
+
     /// A path as a person would write it from here.
     pub fn show(&self, path: &Path) -> String {
         let within = |dir: &Path| path.strip_prefix(dir).ok().filter(|_| dir.parent().is_some());

@@ -32,6 +32,11 @@ impl Prompt {
         &self.text
     }
 
+    /// Whether it is a slash command with its arguments.
+    pub fn is_command(&self) -> bool {
+        protocol::typed(&self.text) != Some(&self.text)
+    }
+
     /// The person's own words: no code, URLs, quotations or pasted blocks.
     pub fn prose(&self) -> &Prose {
         self.prose.get_or_init(|| Prose::new(&self.unmarked()))

@@ -22,6 +22,7 @@ mod doctor;
 mod evidence;
 mod explain;
 mod generate;
+mod handoff;
 mod install;
 mod list;
 mod log;
@@ -32,9 +33,11 @@ mod referee;
 mod replay;
 mod run;
 mod scan;
+mod sessions;
 mod settings;
 mod snooze;
 mod stats;
+mod statusline;
 mod trust;
 mod uninstall;
 
@@ -61,6 +64,9 @@ commands! {
     Config(config),
     Evidence(evidence),
     Mutate(mutate),
+    Sessions(sessions),
+    Handoff(handoff),
+    Statusline(statusline),
     Referee(referee),
     Offload(offload),
 }

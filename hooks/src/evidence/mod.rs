@@ -1,6 +1,7 @@
 //! Recorders store what really happened, and their gates read that.
 
 pub mod evidence_recorder;
+pub mod leg_scope;
 pub mod mutate;
 pub mod names;
 pub mod observe;
@@ -12,5 +13,6 @@ pub static FAMILY: crate::Family = crate::Family {
     summary: "Let a claim count only when something really ran.",
     hooks: &[
         &evidence_recorder::HOOK,
+        &leg_scope::HOOK,
     ],
 };

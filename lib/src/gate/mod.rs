@@ -2,8 +2,10 @@
 
 mod attempts;
 mod edit;
+mod opening;
 mod stop;
 
 pub use attempts::Attempts;
 pub use edit::{EditGate, InText, gated_file};
+pub use opening::{LegScope, Opening, OpeningGate, received_handoff};
 pub use stop::StopGate;

@@ -105,7 +105,10 @@ impl Store {
         if !file.exists() {
             self.remove_expired();
         }
-        state::write_bytes(file, format!("{}\n{}\n", identity.stamp(""), body.trim()).as_bytes())
+        state::write_bytes(
+            file,
+            format!("{}\n{}\n", identity.stamp(""), text::clean(body.trim())).as_bytes(),
+        )
     }
 
     /// Its Markdown files, with a block or without.

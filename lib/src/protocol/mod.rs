@@ -13,6 +13,7 @@ mod result;
 pub mod row;
 mod sample;
 pub mod status;
+mod todo;
 mod turn;
 
 pub use agent::{Spawn, has_subagent_model};
@@ -23,6 +24,7 @@ pub use kind::EventKind;
 pub use recipe::is_recipe_variable;
 pub use reply::Reply;
 pub use result::{Ending, Returned};
+pub use todo::TodoChange;
 pub use turn::{
     SESSION_VARIABLES, client_pid, is_headless, session_env_file, session_of_shell, typed,
 };

@@ -1,0 +1,36 @@
+//! Finding and reading the user's Markdown notes.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use tenter::handoff::is_markdown;
+use walkdir::{DirEntry, WalkDir};
+
+/// The notes under a folder. `exclude` has globs for a name or a path within it, in any case.
+/// Links are followed; loops, and whatever cannot be read, are passed over.
+pub fn under<'a>(folder: &'a Path, exclude: &'a [String]) -> impl Iterator<Item = DirEntry> + 'a {
+    let globs: Vec<_> = exclude.iter().map(|it| it.trim_end_matches('/').to_lowercase()).collect();
+    let is_wanted = move |entry: &DirEntry| {
+        let path = entry
+            .path()
+            .strip_prefix(folder)
+            .unwrap_or(entry.path())
+            .to_string_lossy()
+            .to_lowercase();
+        let name = path.rsplit('/').next().unwrap_or_default();
+        let is_excluded = |glob: &String| {
+            fast_glob::glob_match(glob, if glob.contains('/') { &path } else { name })
+        };
+        entry.depth() == 0 || !globs.iter().any(is_excluded)
+    };
+    let entries = WalkDir::new(folder).follow_links(true).into_iter().filter_entry(is_wanted);
+    entries.flatten().filter(|entry| entry.file_type().is_file() && is_markdown(entry.path()))
+}
+
+/// The first `limit` bytes of a note.
+pub fn read(note: &Path, limit: u64) -> Option<String> {
+    let mut bytes = Vec::new();
+    File::open(note).ok()?.take(limit).read_to_end(&mut bytes).ok()?;
+    Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into())
+}

@@ -1,0 +1,124 @@
+//! Where a session stands, as the lines of a handoff.
+
+use serde::{Deserialize, Serialize};
+use tenter::git::{Listing, Repo};
+use tenter::prelude::*;
+use tenter::text;
+use tenter::transcript::Row;
+
+use super::goal_pin::Goal;
+
+const MAX_REQUEST: usize = 200;
+/// How many requests are remembered, and so the most that a handoff can list.
+const KEPT: usize = 50;
+
+/// The session's typed prompts. The transcript is read only from where it was left.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Requests {
+    offset: u64,
+    pub first: Option<String>,
+    recent: Vec<String>,
+}
+session_state!(Requests in "requests", version 1);
+
+impl Requests {
+    pub fn of(ctx: &Context) -> Result<Self> {
+        let mut requests = ctx.session().update(|known: &mut Self| {
+            known.catch_up(ctx);
+            known.clone()
+        })?;
+        // The client writes late, so after a very short turn only `goal-pin` may have seen the prompt.
+        let newest = ctx.session().peek::<Goal>().last_request;
+        let is_listed = |new: &String| {
+            requests.recent.iter().any(|it| it.starts_with(new.trim_end_matches('…')))
+        };
+        requests.recent.extend(newest.filter(|new| !is_listed(new)));
+        requests.first = requests.first.or_else(|| requests.recent.first().cloned());
+        Ok(requests)
+    }
+
+    fn catch_up(&mut self, ctx: &Context) {
+        let Some(transcript) = ctx.transcript() else { return };
+        if self.offset > transcript.end() {
+            *self = Self::default();
+        }
+        for prompt in transcript.after(&mut self.offset).filter_map(Row::into_prompt) {
+            let request = prompt.excerpt(MAX_REQUEST);
+            self.first.get_or_insert_with(|| request.clone());
+            self.recent.push(request);
+            self.recent.drain(..self.recent.len().saturating_sub(KEPT));
+        }
+    }
+
+    /// The last few, oldest first.
+    pub fn last(&self, count: usize) -> Vec<String> {
+        self.recent[self.recent.len().saturating_sub(count)..].to_vec()
+    }
+}
+
+/// The pinned goal and detours. Without `goal-pin`, the first request stands for the goal.
+pub fn goal(ctx: &Context, requests: &Requests) -> Vec<String> {
+    let Goal { text, detours, .. } = ctx.session().peek();
+    let detours = detours.iter().map(|detour| format!("Detour: {detour}"));
+    text.or(requests.first.clone()).into_iter().chain(detours).collect()
+}
+
+/// The branch, the last commit, what is unpushed, and up to `files` uncommitted files.
+pub fn git(repo: &Repo, files: usize) -> Vec<String> {
+    let mut lines = vec![branch(repo)];
+    lines.extend(last_commit(repo).map(|commit| format!("Last commit: {commit}")));
+    let unpushed = repo.branch().and_then(|branch| repo.unpushed(&branch, None));
+    lines.extend(unpushed.map(|count| format!("Unpushed: {}", text::count(count, "commit"))));
+    lines.push(match repo.status(Listing::UntrackedFiles) {
+        Ok(entries) => {
+            let listed = entries.iter().take(files).map(|it| {
+                format!(
+                    "\n  - `{}{}` {}",
+                    it.index,
+                    it.tree,
+                    text::excerpt(&it.path.to_string_lossy(), 200)
+                )
+            });
+            format!(
+                "Uncommitted: {}{}",
+                text::count(entries.len(), "file"),
+                listed.collect::<String>()
+            )
+        }
+        Err(_) => "Uncommitted: unknown".into(),
+    });
+    lines
+}
+
+pub fn branch(repo: &Repo) -> String {
+    let branch = repo.branch().unwrap_or_else(|| "none (detached HEAD)".into());
+    let operation = repo.operation().map(|it| format!(", with a {it} in progress"));
+    format!("Branch: {branch}{}", operation.unwrap_or_default())
+}
+
+fn last_commit(repo: &Repo) -> Option<String> {
+    let commit = match repo.objects() {
+        Ok(objects) => {
+            let commit = objects.head().ok()?.peel_to_commit().ok()?;
+            format!(
+                "{:.7} {}",
+                commit.id().to_string(),
+                String::from_utf8_lossy(commit.summary_bytes()?)
+            )
+        }
+        Err(_) => repo.git(["log", "-1", "--format=%h %s"]).ok()?,
+    };
+    Some(text::excerpt(&commit, 120))
+}
+
+/// A heading over a list, or nothing if the list is empty.
+pub fn section(heading: &str, items: impl IntoIterator<Item: AsRef<str>>) -> String {
+    let list: String = items.into_iter().map(|item| format!("- {}\n", item.as_ref())).collect();
+    if list.is_empty() { list } else { format!("{heading}\n{list}\n") }
+}
+
+/// Text of several lines, none of which can be taken for a heading of the handoff.
+pub fn quoted(text: &str) -> String {
+    text.lines().map(|line| format!("> {line}").trim_end().to_owned() + "\n").collect()
+}

@@ -1,0 +1,81 @@
+use std::time::Duration;
+
+use tenter::git::Repo;
+use tenter::prelude::*;
+use tenter::{files, state, text};
+
+hook! {
+    /// Tells you about commits that exist only on this machine.
+    ///
+    /// At the end of a turn, if the branch has commits that no remote ref holds, whoever made them, you
+    /// get one notice for that head. It never blocks, fetches or pushes. It is silent with no remote,
+    /// on a detached HEAD, during a rebase, and when the upstream branch has been deleted.
+    name: "push-sweep",
+    on: &[Stop.always()],
+    settings: &[Settings::TABLE],
+    run: check,
+}
+
+settings! {
+    pub struct Settings in "push-sweep" {
+        /// Repositories to leave alone, by folder name or path glob.
+        #[project(Adds)]
+        allow: Vec<String> = Vec::new(),
+        /// Looks at every local branch, and not only the one that is checked out.
+        #[project(Sets)]
+        all_branches: bool = false,
+    }
+}
+
+const REMEMBERED_FOR: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+const MAX_LISTED: usize = 8;
+
+fn check(ctx: &Context) -> Result<Verdict> {
+    let Some(repo) = ctx.has_audience().then(|| ctx.repo()).flatten() else {
+        return Ok(Verdict::PASS);
+    };
+    let Settings { allow, all_branches } = ctx.settings();
+    let Some(current) = repo.branch() else { return Ok(Verdict::PASS) };
+    if repo.operation() == Some("rebase") || repo.is_listed(&allow, &ctx.dirs) {
+        return Ok(Verdict::PASS);
+    }
+    let mut branches = vec![current];
+    if all_branches {
+        let all = repo.git(["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"])?;
+        let others: Vec<_> =
+            all.lines().filter(|it| *it != branches[0]).map(String::from).collect();
+        branches.extend(others);
+    }
+    let mut found = Vec::new();
+    for branch in &branches {
+        if let Some(count) = newly_unpushed(ctx, repo, branch)? {
+            found.push(format!("{} on {branch}", text::count(count, "commit")));
+        }
+    }
+    if found.is_empty() {
+        return Ok(Verdict::PASS);
+    }
+    if found.len() > MAX_LISTED {
+        let rest = found.split_off(MAX_LISTED).len();
+        found.push(format!("and more on {rest} other branches"));
+    }
+    let name = files::name(&repo.root);
+    Ok(Verdict::notice(format!("Only on this machine, in {name}: {}.", found.join(", "))))
+}
+
+/// The count, the first time that it is asked for at this head.
+fn newly_unpushed(ctx: &Context, repo: &Repo, branch: &str) -> Result<Option<usize>> {
+    let Some(head) = repo.commit(&format!("refs/heads/{branch}")) else { return Ok(None) };
+    let marks = ctx.dirs.state()?.join("push-sweep");
+    let mark = marks.join(text::digest(format!("{}{head}", repo.common_dir.display())));
+    let is_remembered = ctx.event.session_id().is_some();
+    if is_remembered && state::idle_time(&mark).is_some_and(|idle| idle <= REMEMBERED_FOR) {
+        return Ok(None);
+    }
+    let count = repo.unpushed(branch, None).filter(|count| *count > 0);
+    if count.is_none() || !is_remembered {
+        return Ok(count);
+    }
+    state::remove_older(&marks, REMEMBERED_FOR);
+    Ok(if state::claim(&mark)? { count } else { None })
+}
