@@ -5,6 +5,7 @@ mod request;
 
 use once_cell::unsync::OnceCell;
 use phrase::Words;
+pub use phrase::is_unspaced;
 use pulldown_cmark::{Event, Parser, Tag};
 
 use crate::{protocol, text};

@@ -8,6 +8,7 @@ mod commit_guards;
 mod evidence_recorder;
 mod explainer_gate;
 mod hook_edit_smoke;
+mod lifecycle;
 mod plan_gate;
 mod prose_guard;
 mod push_gate;

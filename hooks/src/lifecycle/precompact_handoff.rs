@@ -61,6 +61,7 @@ fn save(ctx: &Context) -> Result<Verdict> {
         ),
         section("### Open to-do items", activity.open_todos()),
         section("### State", ctx.repo().map(|repo| progress::git(repo, 15)).unwrap_or_default()),
+        section("### Last verification", progress::verification(ctx)),
         section("### First request", &requests.first),
         section("### Recent requests", requests.last(12)),
         section("### Files changed, latest first", activity.files.iter().map(file_name)),

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use tenter::git::{Listing, Repo};
+use tenter::ledger::Ledger;
 use tenter::prelude::*;
 use tenter::text;
 use tenter::transcript::Row;
@@ -110,6 +111,24 @@ fn last_commit(repo: &Repo) -> Option<String> {
         Err(_) => repo.git(["log", "-1", "--format=%h %s"]).ok()?,
     };
     Some(text::excerpt(&commit, 120))
+}
+
+/// The session's last test, build or lint run in the ledger.
+pub fn verification(ctx: &Context) -> Option<String> {
+    let ledger = Ledger::of(ctx, ctx.repo()?).ok()?;
+    let run = ledger.newest_first().find(|it| it.session.as_deref() == ctx.event.session_id())?;
+    let failed: String = run
+        .failed
+        .iter()
+        .take(5)
+        .map(|name| format!("\n  - failed: {}", text::excerpt(name, 200)))
+        .collect();
+    Some(format!(
+        "`{}`: {}, at {:.0}{failed}",
+        text::excerpt(&run.command, 200),
+        run.result(),
+        run.time
+    ))
 }
 
 /// A heading over a list, or nothing if the list is empty.

@@ -20,7 +20,6 @@ pub(super) struct Words {
 
 impl Words {
     pub fn of(text: &str) -> Self {
-        let is_unspaced = |c| matches!(c, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}');
         let is_break = |c| ",.;:!?()…\n\u{2013}\u{2014}，。！？".contains(c);
         let (mut words, mut word, mut is_broken) = (Self::default(), String::new(), true);
         let mut end = |word: &mut String, breaks: bool| {
@@ -148,4 +147,9 @@ fn plain(phrase: &str) -> Cow<'_, str> {
         _ => choice(part, " "),
     };
     phrase.split_whitespace().map(part).collect::<Vec<String>>().join(" ").trim().to_owned().into()
+}
+
+/// Whether a character is of a script that puts no spaces between words.
+pub fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}')
 }

@@ -84,7 +84,9 @@ fn pointer(dirs: &Dirs, client: &ClientProcess) -> Result<PathBuf> {
 
 pub(super) fn refresh(session: &Session, event: &Event) -> Result<()> {
     // The client notifies of a session because it is idle.
-    let is_activity = event.kind().is_some_and(|kind| !matches!(kind, EventKind::SessionEnd | EventKind::Notification));
+    let is_activity = event
+        .kind()
+        .is_some_and(|kind| !matches!(kind, EventKind::SessionEnd | EventKind::Notification));
     let Some(id) = session.id.filter(|_| is_activity && !event.is_by_hand()) else { return Ok(()) };
     let (dirs, now, known) = (session.dirs, Timestamp::now(), session.peek::<Entry>());
     let is_edit = event.tool().is_some_and(|tool| Tools::EDITORS.split('|').any(|it| it == tool));

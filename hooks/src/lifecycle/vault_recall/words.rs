@@ -102,9 +102,7 @@ impl Outline {
             let value = entry.map_or(line, |(_, value)| value).trim().trim_matches(['"', '\'']);
             key = entry.map_or(key, |(name, _)| name.trim().to_lowercase());
             match &*key {
-                "title" if value.contains(char::is_alphanumeric) => {
-                    drop(self.title.get_or_insert(value.into()))
-                }
+                "title" if value.contains(char::is_alphanumeric) => self.title = Some(value.into()),
                 "tags" | "tag" | "aliases" | "alias" => self.add(value),
                 _ => {}
             }

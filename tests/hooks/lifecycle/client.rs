@@ -1,0 +1,105 @@
+//! A whole life in the real client: work, a compaction, `/clear`, and a second session beside it.
+
+use tenter_testkit::Client;
+
+use super::*;
+
+const HOOKS: &[&str] = &[
+    "goal-pin",
+    "restate-gate",
+    "leg-scope",
+    "open-question",
+    "stop-handoff",
+    "precompact-handoff",
+    "reboot-stamp",
+    "sessionstart-handoff",
+];
+
+fn settings() -> Value {
+    let mut hooks = json!({});
+    for hook in HOOKS.iter().map(|name| tenter_hooks::find(name).unwrap()) {
+        for trigger in hook.on {
+            let handler =
+                json!({"type": "command", "command": binary(hook.name), "args": trigger.args});
+            let mut groups = hooks[trigger.event.name()].as_array().cloned().unwrap_or_default();
+            groups.push(json!({"matcher": trigger.matcher, "hooks": [handler]}));
+            hooks[trigger.event.name()] = groups.into();
+        }
+    }
+    json!({
+        "hooks": hooks,
+        "statusLine": {"type": "command", "command": format!("{} statusline", binary("tenter").display())},
+        "permissions": {"allow": ["Bash", "Write", "Edit", "TaskCreate"]},
+    })
+}
+
+#[test]
+fn work_survives_compaction_and_clear_and_stays_out_of_a_second_session() {
+    let Some(client) = Client::find() else { return };
+    let sandbox = Sandbox::new().committed();
+    sandbox.write(SETTINGS, format!("[handoff]\ndir = {:?}", sandbox.path("~/handoffs")));
+    let bash = |command: &str| json!({"tool": "Bash", "input": {"command": command}});
+    let write = |file, content| json!({"tool": "Write", "input": {"file_path": sandbox.path(file), "content": content}});
+    let list_sessions = format!(
+        "{} sessions --json > {}/sessions.json",
+        binary("tenter").display(),
+        sandbox.home.display()
+    );
+    let scenario = json!({
+        "settings": settings(),
+        "side": {"BYSTANDER": [bash(&list_sessions), {"text": "Standing by."}]},
+        "turns": [
+            write("a.rs", "early"),
+            bash("echo 'asked-for: the importer speaks v2'"),
+            write("importer.rs", "v2"),
+            {"tool": "TaskCreate", "input": {"subject": "Port the exporter", "description": "Later"}},
+            {"text": "Ported."},
+            {"text": "Answer: v1 is being retired."},
+            {"text": "A summary that has lost everything."},
+            write("~/handoffs/reboot-2026-03-01-port.md", "Next: delete the v1 client."),
+            {"text": "Handed off."},
+            {"text": "Carrying on."},
+        ],
+        "keys": [
+            {"wait": "❯"}, {"sleep": 1},
+            {"type": "Port the importer to the v2 API. Why is that needed?"},
+            {"wait": "being retired"}, {"wait": "Goal: the importer speaks v2"}, {"sleep": 1},
+            {"type": "/compact"}, {"wait": "Compacted"}, {"sleep": 1},
+            {"type": "Write a handoff"}, {"wait": "Handed off."}, {"sleep": 1},
+            {"beside": {"keys": [{"wait": "❯"}, {"sleep": 1}, {"type": "BYSTANDER"}, {"wait": "Standing by."}]}},
+            {"type": "/clear"}, {"wait": "Loaded the reboot handoff"},
+            {"type": "go on"}, {"wait": "Carrying on."},
+        ],
+    });
+    let report = client.play(&sandbox, &scenario, &["--timeout", "240"]);
+    let shown = |prompt: &str| {
+        let mut requests =
+            report["requests"].as_array().unwrap().iter().map(|it| it["shown"].to_string());
+        requests
+            .rfind(|shown| shown.contains(prompt))
+            .unwrap_or_else(|| panic!("no {prompt}: {report:#}"))
+    };
+    let has_all = |prompt, expected: &[&str]| {
+        let shown = shown(prompt);
+        assert!(expected.iter().all(|it| shown.contains(it)), "{expected:?} in {shown}");
+    };
+    assert!(!sandbox.path("a.rs").exists() && sandbox.path("importer.rs").exists());
+    has_all("question is still open", &["Why is that needed?"]);
+    has_all(
+        "lost everything",
+        &["## Snapshot", "- importer.rs", "- Port the exporter", "Goal: the importer speaks v2"],
+    );
+    has_all(
+        "Next: delete the v1 client.",
+        &["go on", "live handoff", "Handed off.", "## Snapshot", "leg-done:"],
+    );
+
+    let second =
+        report["requests"].as_array().unwrap().iter().find(|it| it["script"] == "BYSTANDER");
+    assert!(!second.unwrap().to_string().contains("sessionstart-handoff"));
+    let live: Value = serde_json::from_str(&sandbox.read("~/sessions.json")).unwrap();
+    assert_eq!(
+        [&live[0]["goal"], &live[1]["headless"]],
+        [&json!("the importer speaks v2"), &json!(false)]
+    );
+}

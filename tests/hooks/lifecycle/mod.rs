@@ -1,0 +1,75 @@
+//! The lifecycle family, `leg-scope`, and the mechanisms under them.
+
+mod client;
+mod daydream;
+mod delivery;
+mod goal_pin;
+mod open_question;
+mod opening;
+mod push_sweep;
+mod saving;
+mod sessions;
+mod start_check;
+mod state;
+mod vault_recall;
+
+use std::fs::File;
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use serde_json::{Value, json};
+use tenter_testkit::{Answer, Program, Sandbox, binary};
+
+const SETTINGS: &str = "~/.claude/tenter.toml";
+const HANDOFFS: &str = "~/.local/state/tenter/handoffs";
+
+fn state_file(session: &str, name: &str) -> String {
+    format!("~/.local/state/tenter/sessions/{session}/{name}.json")
+}
+
+/// Moves a moment in a session's state into the past.
+fn backdate(sandbox: &Sandbox, session: &str, name: &str, pointer: &str, minutes: i64) {
+    let file = state_file(session, name);
+    let mut state: Value = serde_json::from_str(&sandbox.read(&file)).unwrap();
+    let then = jiff::Timestamp::now() - jiff::SignedDuration::from_mins(minutes);
+    *state.pointer_mut(pointer).unwrap() = json!(then.to_string());
+    sandbox.write(file, state.to_string());
+}
+
+fn age_file(path: &Path, days: u64) {
+    let then = SystemTime::now() - Duration::from_secs(days * 24 * 60 * 60);
+    File::open(path).unwrap().set_modified(then).unwrap();
+}
+
+/// Runs `count` copies of something at the same moment.
+fn together<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    let (work, start) = (&work, &std::sync::Barrier::new(count));
+    std::thread::scope(|scope| {
+        let spawn = |index| {
+            scope.spawn(move || {
+                start.wait();
+                work(index)
+            })
+        };
+        let threads: Vec<_> = (0..count).map(spawn).collect();
+        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+    })
+}
+
+fn note(answer: &Answer) -> String {
+    assert_eq!((answer.code, &*answer.stderr), (0, ""));
+    answer.json()["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default().into()
+}
+
+fn statusline(sandbox: &Sandbox) -> Program<'_> {
+    sandbox.program(binary("tenter")).args(["statusline"])
+}
+
+fn status(sandbox: &Sandbox) -> String {
+    statusline(sandbox).stdin(r#"{"session_id":"session-1"}"#).stdout
+}
+
+/// Shaped like a GitHub token.
+fn token() -> String {
+    format!("{}_{}", "ghp", ["aB3dE5fG7hJ9", "kL2mN4pQ6rS8", "tU1vW0xY3zC5"].concat())
+}

@@ -1,0 +1,122 @@
+//! Session state under contention, crashes and odd input, through the hooks that use it.
+
+use std::io::{Seek, SeekFrom, Write};
+use std::process::Stdio;
+
+use super::*;
+
+fn goal(sandbox: &Sandbox) -> Value {
+    serde_json::from_str(&sandbox.read(state_file("session-1", "goal"))).unwrap()
+}
+
+#[test]
+fn thirty_two_hooks_at_once_lose_no_update() {
+    let sandbox = Sandbox::new();
+    together(32, |n| {
+        sandbox.hook("goal-pin").ran(&format!("echo goal: number {n}")).assert_silent()
+    });
+    assert_eq!(goal(&sandbox)["revision"], 32);
+}
+
+#[test]
+fn a_writer_that_is_killed_leaves_state_that_reads() {
+    let sandbox = Sandbox::new();
+    let hook = sandbox.hook("goal-pin");
+    let started = std::time::Instant::now();
+    hook.ran("echo goal: first");
+    let life = started.elapsed();
+    for step in 0..100 {
+        let input = json!({"command": format!("echo goal: number {step}")});
+        let call = json!({"session_id": "session-1", "hook_event_name": "PostToolUse", "tool_input": input});
+        let mut writer = hook.command().stdin(Stdio::piped()).spawn().unwrap();
+        writer.stdin.take().unwrap().write_all(call.to_string().as_bytes()).unwrap();
+        std::thread::sleep(life.min(Duration::from_millis(50)) * step / 100);
+        writer.kill().unwrap();
+        writer.wait().unwrap();
+        assert!(goal(&sandbox)["text"].is_string());
+    }
+    hook.ran("echo goal: last").assert_silent();
+    assert_eq!(goal(&sandbox)["text"], "last");
+}
+
+#[test]
+fn a_corrupt_file_is_set_aside_and_reported_once() {
+    let sandbox = Sandbox::new().file(state_file("session-1", "goal"), "{\"version\":1,\"te");
+    let hook = sandbox.hook("goal-pin");
+    assert_eq!(hook.ran("echo goal: one").assert_says("goal.json.corrupt").code, 1);
+    hook.ran("echo goal: two").assert_silent();
+    assert_eq!(sandbox.read(state_file("session-1", "goal") + ".corrupt"), "{\"version\":1,\"te");
+}
+
+#[test]
+fn a_session_id_reaches_nothing_outside_the_state_folder() {
+    let sandbox = Sandbox::new();
+    sandbox.transcript().prompt("Move the importer to v2");
+    let others = || {
+        sandbox.sh("cd ~/..; find . -type f ! -path '*/tenter/sessions/*/*' ! -path '*/tenter/handoffs/*.md' | sort")
+    };
+    let before = others();
+    let absolute = sandbox.home.join("x");
+    for id in [
+        "../x",
+        "../../../../x",
+        "..",
+        ".",
+        "a/b",
+        "a\0b",
+        absolute.to_str().unwrap(),
+        &"x".repeat(5000),
+    ] {
+        let event = json!({"session_id": id, "tool_input": {"command": "echo goal: x"}});
+        for (hook, name) in [
+            ("goal-pin", "PostToolUse"),
+            ("stop-handoff", "Stop"),
+            ("precompact-handoff", "PreCompact"),
+        ] {
+            sandbox.hook(hook).event(name, event.clone()).assert_silent();
+        }
+    }
+    assert_eq!(others(), before);
+    assert_eq!(sandbox.path(HANDOFFS).read_dir().unwrap().count(), 16);
+}
+
+#[test]
+fn a_gate_that_cannot_save_its_counter_stops_nothing() {
+    let sandbox = Sandbox::new();
+    let gate = sandbox.hook("restate-gate");
+    gate.prompt("Add retries to all three importers");
+    sandbox.write(state_file("session-1", "edit-gates") + ".lock/in-the-way", "");
+    assert!(!gate.call("Write", json!({"file_path": "a.rs"})).stops());
+}
+
+#[test]
+fn a_huge_transcript_is_read_once_and_its_torn_rows_are_skipped() {
+    let sandbox = Sandbox::new();
+    let transcript = sandbox.transcript();
+    transcript
+        .prompt("The first request")
+        .raw("{\"type\":\"user\",\"mess\n{\"type\":\"new-kind\"}\n");
+    // One row of 200 MB, which takes no room on the disk.
+    let mut file = File::options().write(true).open(&transcript.path).unwrap();
+    file.set_len(200 << 20).unwrap();
+    transcript.raw("\n").prompt("The second request");
+    let hooks = [("stop-handoff", "Stop", "live"), ("precompact-handoff", "PreCompact", "compact")];
+    let saved = |(hook, event, kind)| {
+        sandbox.hook(hook).event(event, json!({"last_assistant_message": "Done."})).assert_silent();
+        sandbox.read(format!("{HANDOFFS}/{kind}-session-1.md"))
+    };
+    assert!(
+        hooks.map(saved).iter().all(|it| it.contains("- The first request\n- The second request"))
+    );
+
+    // Only a hook that went back over what it had read would find this.
+    file.seek(SeekFrom::Start(100 << 20)).unwrap();
+    writeln!(file, "\n{}", json!({"type": "user", "message": {"content": "Planted"}})).unwrap();
+    transcript.prompt("The third request");
+    assert!(
+        hooks
+            .map(saved)
+            .iter()
+            .all(|it| it.contains("The third request") && !it.contains("Planted"))
+    );
+}
