@@ -100,14 +100,14 @@ pub fn compiler_verdict(
     let names_file = || outcome.output.contains(tenter::files::name(&project.file));
     let is_here = |it: &Problem| it.is_in(&project.file) || it.file.is_none() && names_file();
     let is_first_run = known == Tally::default();
-    let (mut due, old): (Vec<_>, Vec<_>) =
+    let (mut due, mut old): (Vec<_>, Vec<_>) =
         errors.iter().partition(|it| !known.take(it) || is_here(it));
     if due.is_empty() && outcome.is_partial {
         // What was cut may be what matters.
-        due = old.clone();
+        due = std::mem::take(&mut old);
     }
     claim(ctx, hook, &mut due);
-    if due.is_empty() || project.is_ignored() {
+    if due.is_empty() {
         return Verdict::PASS;
     }
 

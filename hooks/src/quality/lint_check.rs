@@ -55,6 +55,11 @@ fn check(ctx: &Context) -> Result<Verdict> {
 fn lint(project: &Project, settings: &Settings) -> Result<Verdict> {
     let Some(check) = project.check(Job::Lint, &[&project.file])? else { return Ok(Verdict::PASS) };
     let outcome = check.run(checks::deadline(settings.timeout))?;
+    let is_in_code =
+        |it: &checks::Problem| it.file.as_deref().is_some_and(|it| project.language.has_file(it));
+    if !outcome.passed && !outcome.problems.iter().any(is_in_code) {
+        return Err(check.fault(&outcome));
+    }
     let mut findings: Vec<_> =
         outcome.problems.iter().filter(|it| it.is_in(&project.file)).collect();
     // Whatever a linter calls its findings, they are errors only if it fails.

@@ -246,11 +246,11 @@ impl Review<'_> {
         for (job, part) in parts {
             let known = baseline.parts.entry(job).or_insert(part.clone());
             // A new failure can hide old ones, which must still be old when they show again.
-            if is_settled && self.reports.is_empty() {
+            if is_settled && self.reports.is_empty() && part.blind_spots <= known.blind_spots {
                 *known = part;
             } else if is_settled {
                 known.failures.absorb(part.failures);
-                known.blind_spots = part.blind_spots;
+                known.blind_spots = known.blind_spots.min(part.blind_spots);
             }
         }
         if is_settled {

@@ -114,6 +114,12 @@ fn prettier_judges_code_and_data_and_its_remedy_works() {
     repo.save("format-check", "pkg/c.json", "{\"a\":1}").notes("c.json is not formatted");
     repo.save("format-check", "pkg/skip.md", "*  a\n").assert_silent();
     repo.save("format-check", "pkg/b.ts", "let = = ;\n").assert_silent();
+    repo.save("format-check", "pkg/package-lock.json", "{\"a\":1}").assert_silent();
+
+    repo.configure("[format-check]\nfix = true");
+    repo.write("pkg/noisy/prettier.config.cjs", "console.log('loading'); module.exports = {};");
+    repo.save("format-check", "pkg/noisy/a.ts", "let  a\n").notes("Read it again");
+    assert_eq!(repo.read("pkg/noisy/a.ts"), "let a;\n");
     repo.write("pkg/.prettierrc", "{x:[");
     repo.save("format-check", "pkg/b.ts", "let  b\n").only_notices("Invalid configuration");
 }
@@ -134,6 +140,10 @@ fn biome_wins_where_it_is_the_one_configured() {
     for hook in ["lint-check", "format-check"] {
         project.save(hook, "skip.js", "debugger  ;\n").assert_silent();
     }
+    project.configure("[format-check]\nfix = true");
+    project.save("format-check", "c.js", "f( \"✔ ⚠ \u{200d}\" );\n").notes("Read it again");
+    assert_eq!(project.read("c.js"), "f(\"✔ ⚠ \u{200d}\");\n");
+    project.save("format-check", "bad.js", "let = = ;\n").assert_silent();
     project.write("biome.json", r#"{"nonsense": 1}"#);
     for hook in ["lint-check", "format-check"] {
         project.save(hook, "a b.js", "debugger  ;\n").only_notices("nonsense");

@@ -77,19 +77,24 @@ fn a_report_is_short_and_starts_with_the_edited_file() {
 
 #[test]
 fn a_flood_is_still_a_failure_and_costs_little_memory() {
-    let project = compiler("yes 'b.ts(1,1): error TS2: Other.' | head -c 100000000; exit 2");
-    for text in ["1", "2"] {
-        project.save("ts-check", "a.ts", text).blocks_with("Other.");
-    }
+    let project =
+        compiler("yes \"b.ts(1,1): error TS2: Other. $(seq -s , 99)\" | head -c 100000000; exit 2");
+    project.save("ts-check", "a.ts", "1").blocks_with("Other.");
     let measure = "import resource, subprocess, sys\nsubprocess.run(sys.argv[1])\nprint(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // (1024 if sys.platform == 'darwin' else 1))";
     let python = project
         .program("/usr/bin/python3")
         .args(["-c", measure])
         .args([tenter_testkit::binary("ts-check")]);
     project.write("a.ts", "3");
-    let kilobytes: u32 =
-        python.event("PostToolUse", call(&project, "a.ts")).stdout.trim().parse().unwrap();
+    let again = python.event("PostToolUse", call(&project, "a.ts"));
+    let kilobytes: u32 = again.assert_says("`tsc` fails").stdout.trim().parse().unwrap();
     assert!(kilobytes < 32 << 10, "{kilobytes} KB");
+}
+
+#[test]
+fn the_edited_file_is_found_behind_more_errors_than_are_kept() {
+    let project = compiler(&format!("yes 'b.ts(1,1): error TS2: No.' | head -n 10100; {FAILS}"));
+    project.save("ts-check", "a.ts", "").blocks_with("a.ts:\na.ts:1: Wrong.");
 }
 
 #[test]
@@ -182,16 +187,14 @@ fn a_project_s_commands_wait_for_trust_and_mistakes_are_named() {
 
 #[test]
 fn an_untidy_file_is_reported_once_until_it_has_been_tidy() {
-    let project = Sandbox::new()
-        .file("package.json", "{}")
-        .file("node_modules/.bin/prettier", "#!/bin/sh\ntr -s ' '\n");
+    let project =
+        Sandbox::new().file("setup.py", "").file(".venv/bin/black", "#!/bin/sh\ntr -s ' '\n");
     let notes = ["a  b", "a   b", "a b", "a  b"]
-        .map(|text| !project.save("format-check", "a.ts", text).stdout.is_empty());
+        .map(|text| !project.save("format-check", "a.py", text).stdout.is_empty());
     assert_eq!(notes, [true, false, false, true]);
 
     project.configure("[format-check]\nfix = true");
-    project.sh("ln -s a.ts link.ts; chmod 750 a.ts");
-    project.save("format-check", "link.ts", "c  d").notes("Read it again");
-    assert_eq!(project.sh("cat a.ts; test -L link.ts; ls -l a.ts | cut -c1-10"), "c d-rwxr-x---\n");
-    project.save("format-check", "package-lock.json", "a  b").assert_silent();
+    project.sh("ln -s a.py link.py; chmod 750 a.py");
+    project.save("format-check", "link.py", "c  d").notes("Read it again");
+    assert_eq!(project.sh("cat a.py; test -L link.py; ls -l a.py | cut -c1-10"), "c d-rwxr-x---\n");
 }

@@ -1,6 +1,7 @@
 //! Formats one file.
 //!
-//! A built-in formatter filters the text, so it sees this file alone and cannot leave half of one.
+//! Most formatters are run as filters, so they see this file alone and cannot leave half of one.
+//! Not Prettier or Biome, whose standard output can hold more, or less, than the file's text.
 
 use std::fs;
 use std::io::Write;
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Context as _, Result};
+use tenter::process::Finished;
 use tenter::shell::is_among;
 use tenter::{files, process, text};
 
@@ -32,10 +34,10 @@ pub enum Formatting {
 
 pub struct Formatter {
     file: PathBuf,
-    /// A built-in filter, or else the user's own check.
-    filter: Option<Tool>,
+    /// `None` when the check is the user's own.
+    tool: Option<&'static Tool>,
     check: Invocation,
-    /// The user's own fix.
+    /// Rewrites the file in place. A filter needs none.
     fix: Option<Invocation>,
     /// The shell command that fixes the file.
     pub remedy: Option<String>,
@@ -45,19 +47,21 @@ impl Project<'_> {
     /// `None` if the project has no formatter for the file.
     pub fn formatter(&self) -> Result<Option<Formatter>> {
         let (files, row) = ([&*self.file], &self.language.row);
-        let fix = row.fix.as_deref().and_then(|words| self.own(Job::Format, words, &files));
-        let (filter, check, usual_fix) = match row.command(Job::Format) {
-            Some(words) => (None, self.own(Job::Format, words, &files), None),
+        let own = |words: &[String]| self.own(Job::Format, words, &files);
+        let (tool, check, usual_fix) = match row.command(Job::Format) {
+            Some(words) => (None, own(words), None),
             None => {
                 let Some((tool, sign)) = self.choose(Job::Format, &files)? else { return Ok(None) };
                 let fill = |command: &str| {
                     self.fill(Job::Format, tool, sign.as_deref(), command.split(' '), &files)
                 };
-                (Some(*tool), fill(tool.command), fill(tool.fix))
+                (Some(tool), fill(tool.command), fill(tool.fix))
             }
         };
-        let remedy = fix.as_ref().or(usual_fix.as_ref()).map(|it| shell_line(it, self.ctx.cwd()));
-        Ok(check.map(|check| Formatter { file: self.file.clone(), filter, check, fix, remedy }))
+        let fix = row.fix.as_deref().map_or(usual_fix, own);
+        let remedy = fix.as_ref().map(|it| shell_line(it, self.ctx.cwd()));
+        let fix = fix.filter(|_| row.fix.is_some() || !tool.is_some_and(Tool::is_filter));
+        Ok(check.map(|check| Formatter { file: self.file.clone(), tool, check, fix, remedy }))
     }
 }
 
@@ -69,54 +73,71 @@ impl Formatter {
         let Some(before) = is_small.then(|| fs::read_to_string(&self.file).ok()).flatten() else {
             return Ok(Formatting::Unjudged);
         };
-        let is_changed = || fs::read(&self.file).is_ok_and(|now| now != before.as_bytes());
-        let formatted = match &self.filter {
-            Some(tool) => match self.filtered(tool, &before, deadline)? {
-                None => return Ok(Formatting::Unjudged),
-                Some(text) if text == before => return Ok(Formatting::Tidy),
-                text => text,
-            },
-            None => {
-                let finished = process::run_by(deadline, self.check.command(), &[])?;
-                let is_listed = is_among(LISTERS, files::name(&self.check.program))
-                    && !finished.output.is_empty();
-                match finished.status.code() {
-                    // The user's check may be one that writes.
-                    Some(0) if is_changed() => return Ok(Formatting::Rewritten),
-                    Some(0) if !is_listed => return Ok(Formatting::Tidy),
-                    Some(0..=125) => None,
-                    _ => return Err(self.check.fault(&finished.output)),
-                }
-            }
-        };
-        match (&self.fix, formatted) {
-            _ if !fixes => Ok(Formatting::Untidy),
-            // Somebody has written a later version, which must not be lost.
-            _ if is_changed() => Ok(Formatting::Unjudged),
-            (Some(fix), _) => {
-                let finished = process::run_by(deadline, fix.command(), &[]);
-                if !finished.as_ref().is_ok_and(|it| it.status.success()) {
-                    replace(&self.file, before.as_bytes())?;
-                    return Err(fix.fault(&finished?.output));
-                }
-                Ok(if is_changed() { Formatting::Rewritten } else { Formatting::Unjudged })
-            }
-            (None, Some(text)) => {
-                replace(&self.file, text.as_bytes()).map(|()| Formatting::Rewritten)
-            }
-            (None, None) => Ok(Formatting::Untidy),
+        match &self.fix {
+            Some(fix) if fixes => self.fix_in_place(fix, &before, deadline),
+            _ if self.tool.is_some_and(Tool::is_filter) => self.filter(fixes, &before, deadline),
+            _ => self.judge(&before, deadline),
         }
     }
 
-    fn filtered(&self, tool: &Tool, text: &str, deadline: Instant) -> Result<Option<String>> {
-        let finished = process::run_apart_by(deadline, self.check.command(), text.as_bytes())?;
-        let says = |marks: &[&str]| marks.iter().any(|mark| finished.errors.contains(mark));
-        match finished.status.success() {
-            true => Ok(Some(finished.output)
-                .filter(|it| !it.trim().is_empty() && !it.contains(process::CUT))),
-            false if says(tool.idle) && !says(tool.broken) => Ok(None),
-            false => Err(self.check.fault(&finished.errors)),
+    fn differs_from(&self, text: &str) -> bool {
+        fs::read(&self.file).is_ok_and(|now| now != text.as_bytes())
+    }
+
+    /// A failure is no fault of the formatter's if it is the file that cannot be parsed.
+    fn failure(&self, invocation: &Invocation, output: &str) -> Result<Formatting> {
+        let says = |marks: &[&str]| marks.iter().any(|mark| output.contains(mark));
+        match self.tool {
+            Some(tool) if says(tool.idle) && !says(tool.broken) => Ok(Formatting::Unjudged),
+            _ => Err(invocation.fault(output)),
         }
+    }
+
+    fn judge(&self, before: &str, deadline: Instant) -> Result<Formatting> {
+        let Finished { status, output, .. } = process::run_by(deadline, self.check.command(), &[])?;
+        let is_listed = is_among(LISTERS, files::name(&self.check.program)) && !output.is_empty();
+        match (status.code(), self.tool) {
+            // The user's check may be one that writes.
+            (Some(0), None) if self.differs_from(before) => Ok(Formatting::Rewritten),
+            (Some(0), _) if !is_listed => Ok(Formatting::Tidy),
+            (Some(0..=125), None) => Ok(Formatting::Untidy),
+            (_, Some(tool)) if output.contains(tool.untidy) => Ok(Formatting::Untidy),
+            _ => self.failure(&self.check, &output),
+        }
+    }
+
+    fn filter(&self, fixes: bool, before: &str, deadline: Instant) -> Result<Formatting> {
+        let Finished { status, output, errors } =
+            process::run_apart_by(deadline, self.check.command(), before.as_bytes())?;
+        match output {
+            _ if !status.success() => self.failure(&self.check, &errors),
+            same if same == before => Ok(Formatting::Tidy),
+            lost if lost.trim().is_empty() || lost.contains(process::CUT) => {
+                Ok(Formatting::Unjudged)
+            }
+            _ if !fixes => Ok(Formatting::Untidy),
+            // Somebody has saved a later version, which must not be lost.
+            _ if self.differs_from(before) => Ok(Formatting::Unjudged),
+            text => replace(&self.file, text.as_bytes()).map(|()| Formatting::Rewritten),
+        }
+    }
+
+    fn fix_in_place(
+        &self,
+        fix: &Invocation,
+        before: &str,
+        deadline: Instant,
+    ) -> Result<Formatting> {
+        let outcome = match process::run_by(deadline, fix.command(), &[]) {
+            Ok(finished) if !finished.status.success() => self.failure(fix, &finished.output),
+            Ok(_) if self.differs_from(before) => Ok(Formatting::Rewritten),
+            Ok(_) => Ok(Formatting::Tidy),
+            Err(error) => Err(error.into()),
+        };
+        if outcome.is_err() && self.differs_from(before) {
+            replace(&self.file, before.as_bytes())?;
+        }
+        outcome
     }
 }
 

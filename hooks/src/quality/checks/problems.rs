@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Context as _, Result, ensure};
-use regex::bytes::{Regex, RegexBuilder};
+use regex::bytes::{Captures, Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tenter::dirs::{self, Dirs};
@@ -175,10 +175,8 @@ impl Found<'_> {
         if self.last.0 != name {
             // Some tools write paths from the workspace, or from their configuration, above.
             let path = self.dir.ancestors().map(|dir| dir.join(name)).find(|it| it.is_file());
-            let path = path.map_or_else(
-                || dirs::normalize(&self.dir.join(name)),
-                |it| dirs::resolve_parent(&it),
-            );
+            let path =
+                path.map_or_else(|| dirs::normalize(&self.dir.join(name)), |it| dirs::resolve(&it));
             self.last = (name.into(), (!name.is_empty()).then(|| path.into()));
         }
         let room = if self.last.1.as_deref() == Some(self.trigger) { 2 } else { 1 } * MOST_PROBLEMS;
@@ -198,9 +196,29 @@ impl Found<'_> {
     }
 
     fn matches(&mut self, pattern: &Regex, output: &str) {
-        for groups in pattern.captures_iter(output.as_bytes()) {
+        let mut all = pattern.captures_iter(output.as_bytes());
+        let first = all.by_ref().take(MOST_PROBLEMS).map(|groups| (output, groups));
+        let read = self.add_matches(first);
+        if all.next().is_some() {
+            let name = files::name(self.trigger);
+            let lines = output[output.floor_char_boundary(read)..]
+                .lines()
+                .filter(|line| line.contains(name));
+            self.add_matches(
+                lines
+                    .filter_map(|line| Some((line, pattern.captures(line.as_bytes())?)))
+                    .take(MOST_PROBLEMS),
+            );
+        }
+    }
+
+    /// Returns where the last one ends.
+    fn add_matches<'t>(&mut self, matches: impl Iterator<Item = (&'t str, Captures<'t>)>) -> usize {
+        let mut end = 0;
+        for (text, groups) in matches {
+            end = groups.get_match().end();
             let group =
-                |name| groups.name(name).and_then(|it| output.get(it.range())).unwrap_or_default();
+                |name| groups.name(name).and_then(|it| text.get(it.range())).unwrap_or_default();
             let code = if group("code").is_empty() { group("rule") } else { group("code") };
             self.add(
                 group("file"),
@@ -210,6 +228,7 @@ impl Found<'_> {
                 group("message"),
             );
         }
+        end
     }
 
     fn cargo(&mut self, output: &str) {

@@ -21,7 +21,7 @@ const VIRTUAL_ENVIRONMENTS: [&str; 3] = [".venv", "venv", "env"];
 pub struct Project<'a> {
     pub ctx: &'a Context,
     pub language: Language,
-    /// The file that it was found from, with the links in its folders resolved.
+    /// The file that it was found from, with links resolved.
     pub file: PathBuf,
     /// The nearest folder with one of the language's markers.
     pub root: PathBuf,
@@ -52,7 +52,7 @@ impl<'a> Project<'a> {
         file: &Path,
         is_lenient: bool,
     ) -> Option<Self> {
-        let file = dirs::resolve_parent(&ctx.cwd().join(file));
+        let file = dirs::resolve(&ctx.cwd().join(file));
         let folders = || file.ancestors().skip(1);
         let repository = folders().find(|dir| Repo::at(dir).is_some());
         // Outside a repository, a stray marker in the home folder makes no project.
@@ -159,7 +159,7 @@ impl<'a> Project<'a> {
                 (_, Some(_)) => {
                     let is_there = is_installed() || !self.pins(tool, program) && is_on_path();
                     missing = missing.or((!is_there).then_some(program));
-                    is_there && missing.is_none_or(|_| job != Job::Test)
+                    is_there && missing.is_none()
                 }
             };
             if is_used {

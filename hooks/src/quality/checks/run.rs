@@ -150,6 +150,11 @@ impl Check<'_> {
         self.invocation.name()
     }
 
+    /// The cause to give when a failure says nothing about the code.
+    pub fn fault(&self, outcome: &Outcome) -> anyhow::Error {
+        self.invocation.fault(&outcome.output)
+    }
+
     /// Where it runs.
     pub fn dir(&self) -> &Path {
         &self.invocation.dir

@@ -57,10 +57,12 @@ pub enum Place {
 #[derive(Clone, Copy)]
 pub struct Tool {
     pub jobs: &'static [Job],
-    /// The program and its arguments, split at spaces. A formatter filters its standard input.
+    /// The program and its arguments, split at spaces.
     pub command: &'static str,
     /// For a formatter, what a person would run to fix `{file}`.
     pub fix: &'static str,
+    /// What a formatter's `command` says of a badly formatted file. Empty for one that filters its input.
+    pub untidy: &'static str,
     /// The only extensions that it takes. Empty for all of the language's.
     pub extensions: &'static str,
     pub needs: Needs,
@@ -81,6 +83,12 @@ pub struct Tool {
     pub imports: bool,
 }
 
+impl Tool {
+    pub fn is_filter(&self) -> bool {
+        self.untidy.is_empty()
+    }
+}
+
 use Job::*;
 
 /// Also what is assumed of a command of the user's own.
@@ -88,6 +96,7 @@ pub const TOOL: Tool = Tool {
     jobs: &[],
     command: "",
     fix: "",
+    untidy: "",
     extensions: "",
     needs: Needs::SignOrInstall,
     signs: &[],
@@ -126,6 +135,8 @@ const BIOME: Tool = Tool { signs: &["biome.json", "biome.jsonc"], runs_in: Place
 
 #[rustfmt::skip]
 pub const JAVASCRIPT: &[Tool] = &[
+    Tool { command: "vue-tsc -b --pretty false", when: |it| uses_vue(it) && has_references(it), ..TSC },
+    Tool { command: "vue-tsc --noEmit --pretty false", when: uses_vue, ..TSC },
     Tool { command: "tsc -b --pretty false", when: has_references, ..TSC },
     TSC,
     ESLINT,
@@ -133,13 +144,14 @@ pub const JAVASCRIPT: &[Tool] = &[
         env: &[("ESLINT_USE_FLAT_CONFIG", "false")], ..ESLINT },
     Tool { jobs: &[Lint], command: "biome lint --colors=off --reporter=github --no-errors-on-unmatched {file}",
         reader: Reader::Pattern(problems::GITHUB), ..BIOME },
-    Tool { jobs: &[Format], command: "prettier --stdin-filepath {file}", fix: "prettier --write {file}",
+    Tool { jobs: &[Format], command: "prettier --check {file}", fix: "prettier --write {file}", untidy: "Code style issues",
         signs: &[".prettierrc", ".prettierrc.*", "prettier.config.*", "package.json:\"prettier\""],
         runs_in: Place::Beside(".prettierignore"), idle: &["SyntaxError", "No parser could be inferred"],
         broken: &["Invalid configuration"], ..TOOL },
-    Tool { jobs: &[Format], command: "biome format --colors=off --stdin-file-path {file}", fix: "biome format --write {file}",
+    Tool { jobs: &[Format], command: "biome format --colors=off --reporter=github --no-errors-on-unmatched {file}",
+        fix: "biome format --write --no-errors-on-unmatched {file}", untidy: "title=format",
         extensions: "ts tsx mts cts js jsx mjs cjs json jsonc css graphql",
-        idle: &["parsing errors", "formatter is currently disabled", "not formatted", "not fixed"], ..BIOME },
+        idle: &["title=parse", "parsing errors"], ..BIOME },
     Tool { command: "vitest run --passWithNoTests --reporter=dot {file}", runs_in: Place::Sign,
         signs: &["vitest.config.*", "vite.config.*:vitest", "package.json:\"vitest\"", "package.json:\"vitest "],
         idle: &["No test suite found in file"], broken: &["Startup Error"], ..TESTER },
@@ -233,6 +245,12 @@ fn has_references(tsconfig: &Path) -> bool {
         jsonc_parser::parse_to_value(text.trim_start_matches('\u{feff}'), &Default::default());
     matches!(parsed, Ok(Some(jsonc_parser::JsonValue::Object(config)))
         if config.get_array("references").is_some_and(|list| !list.is_empty()))
+}
+
+/// Plain `tsc` cannot follow the import of a component.
+fn uses_vue(tsconfig: &Path) -> bool {
+    files::read_text(&tsconfig.with_file_name("package.json"))
+        .is_some_and(|it| it.contains("\"vue-tsc\":"))
 }
 
 fn mypy_names_its_files(config: &Path) -> bool {
