@@ -3,6 +3,7 @@
 pub mod evidence;
 pub mod guards;
 pub mod lifecycle;
+pub mod notify;
 pub mod nudges;
 pub mod quality;
 
@@ -21,6 +22,7 @@ pub static FAMILIES: &[&Family] = &[
     &quality::FAMILY,
     &evidence::FAMILY,
     &nudges::FAMILY,
+    &notify::FAMILY,
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Hook> {

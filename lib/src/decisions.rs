@@ -1,6 +1,5 @@
 //! The decision log: one line for each time a hook had something to say.
 
-use std::fs;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -9,8 +8,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::dirs::Dirs;
 use crate::state::{self, Stored};
-
-const ROTATE_AT: u64 = 32 << 20;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Decision {
@@ -59,18 +56,12 @@ impl Stored for Decision {
 
 /// The log and its predecessor, the newer first.
 pub fn files(dirs: &Dirs) -> Result<[PathBuf; 2]> {
-    let state = dirs.state()?;
-    Ok(["decisions.jsonl", "decisions.1.jsonl"].map(|name| state.join(name)))
+    let current = dirs.state()?.join("decisions.jsonl");
+    let previous = state::rotated(&current);
+    Ok([current, previous])
 }
 
 pub fn record(dirs: &Dirs, decision: &Decision) -> Result<()> {
-    let [current, previous] = files(dirs)?;
-    if state::append(&current, decision)? > ROTATE_AT {
-        let _lock = state::lock(&current)?;
-        // Another process may have rotated it while this one waited.
-        if fs::metadata(&current)?.len() > ROTATE_AT {
-            fs::rename(current, previous)?;
-        }
-    }
-    Ok(())
+    let [current, _] = files(dirs)?;
+    state::append_rotating(&current, decision)
 }

@@ -91,6 +91,13 @@ pub fn hand_over(deadline: Instant, command: &mut Command, input: &[u8]) -> bool
     false
 }
 
+/// The same, and whether it has worked: it is running after `patience`, or has succeeded before.
+pub fn launch(command: &mut Command, patience: Duration) -> bool {
+    let child = start(command.stdout(Stdio::null()).stderr(Stdio::null()), &[]);
+    let status = child.and_then(|mut it| finish_by(Instant::now() + patience, &mut it, &mut []));
+    status.is_ok_and(|status| status.is_none_or(|it| it.success()))
+}
+
 /// Input for a child. Unlike a pipe, it never waits for the child to read.
 pub fn file_holding(input: &[u8]) -> io::Result<File> {
     let mut file = tempfile::tempfile()?;

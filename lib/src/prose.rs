@@ -40,13 +40,13 @@ impl Prompt {
 
     /// The person's own words: no code, URLs, quotations or pasted blocks.
     pub fn prose(&self) -> &Prose {
-        self.prose.get_or_init(|| Prose::new(&self.unmarked()))
+        self.prose.get_or_init(|| Prose::plain(&self.unmarked()))
     }
 
     /// What the prose asks for. It also leaves out quoted strings, lines of a log or a program that
     /// nothing marks as such, and the middle of a long text.
     pub fn request(&self) -> &Prose {
-        self.request.get_or_init(|| Prose::new(&request::within(&self.unmarked())))
+        self.request.get_or_init(|| Prose::plain(&request::within(&self.unmarked())))
     }
 
     /// The text without what is marked as code, a quotation or a paste.
@@ -82,10 +82,11 @@ pub struct Prose {
 impl Prose {
     /// The prose of a Markdown text, such as a reply.
     pub fn of(markdown: &str) -> Self {
-        Self::new(&without(markdown, is_code))
+        Self::plain(&without(markdown, is_code))
     }
 
-    fn new(text: &str) -> Self {
+    /// The same for a text that is not Markdown.
+    pub fn plain(text: &str) -> Self {
         let is_url = |token: &str| token.contains("://") || token.starts_with("www.");
         // The punctuation after a URL belongs to the sentence.
         let text: String = text
@@ -181,6 +182,15 @@ pub fn labelled(markdown: &str, label: &str) -> Vec<String> {
         return Vec::new();
     }
     without_code_blocks(markdown).lines().filter_map(after_label).collect()
+}
+
+/// Words as a reader counts them: a bullet or an emoji is none, and a path is one. In a script
+/// without spaces, two characters make a word.
+pub fn word_count(text: &str) -> usize {
+    let words = text.split_whitespace().filter(|token| token.contains(char::is_alphanumeric));
+    words
+        .map(|word| word.chars().filter(|c| phrase::is_unspaced(*c)).count().div_ceil(2).max(1))
+        .sum()
 }
 
 pub fn without_code_blocks(markdown: &str) -> String {

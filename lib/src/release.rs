@@ -87,12 +87,17 @@ pub fn manager_command() -> String {
 
 /// The same, or `None` where it is not to be found.
 pub fn manager() -> Option<String> {
+    let path = if which::which("tenter").is_ok() { "tenter".into() } else { manager_path()? };
+    Some(text::quote(&path.to_string_lossy()).into_owned())
+}
+
+/// The manager that was installed with this program, else the one on `PATH`.
+pub fn manager_path() -> Option<std::path::PathBuf> {
     let beside_us = || {
         std::env::current_exe()
             .ok()
             .map(|exe| exe.with_file_name("tenter"))
             .filter(|path| path.exists())
     };
-    let path = if which::which("tenter").is_ok() { "tenter".into() } else { beside_us()? };
-    Some(text::quote(&path.to_string_lossy()).into_owned())
+    beside_us().or_else(|| which::which("tenter").ok())
 }

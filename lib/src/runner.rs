@@ -158,7 +158,7 @@ impl Run<'_> {
     /// Turns what the hook found into what is done about it, and logs that.
     fn settle(&self, mut verdict: Verdict) -> Verdict {
         if verdict.is_pass() {
-            return verdict;
+            return if self.shadow { Verdict::PASS } else { verdict };
         }
         verdict.texts_mut().for_each(|text| *text = text::clean(text));
         let mut id = None;

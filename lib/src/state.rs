@@ -3,7 +3,7 @@
 use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -136,6 +136,23 @@ pub fn append<T: Stored>(path: &Path, record: &T) -> Result<u64> {
         Ok(size + line.len() as u64)
     };
     add().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// The same for a log, which takes the place of its [`rotated`] predecessor when it is full.
+pub fn append_rotating<T: Stored>(path: &Path, record: &T) -> Result<()> {
+    const FULL: u64 = 32 << 20;
+    if append(path, record)? > FULL {
+        let _lock = lock(path)?;
+        // Another process may have rotated it while this one waited.
+        if fs::metadata(path).is_ok_and(|meta| meta.len() > FULL) {
+            fs::rename(path, rotated(path))?;
+        }
+    }
+    Ok(())
+}
+
+pub fn rotated(log: &Path) -> PathBuf {
+    log.with_extension("1.jsonl")
 }
 
 /// Leaves an empty file as a mark. Of all the processes that try, one gets `true`.

@@ -68,6 +68,11 @@ pub fn listing(items: impl IntoIterator<Item = String>, limit: usize) -> String 
     }
 }
 
+/// The last `limit` characters.
+pub fn last(text: &str, limit: usize) -> &str {
+    text.char_indices().rev().take(limit).last().map_or("", |(start, _)| &text[start..])
+}
+
 /// "1 commit", "2 commits".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -30,6 +30,8 @@ pub struct Verdict {
     pub notice: Option<String>,
     /// Replaces what a tool returned, and must have its shape.
     pub output: Option<Value>,
+    /// An escape sequence that the client writes to its terminal, such as a notification.
+    pub terminal: Option<String>,
     /// The model gets no further turn.
     pub ends_turn: bool,
     /// The rule that decided, for the decision log.
@@ -47,6 +49,7 @@ impl Verdict {
         note: None,
         notice: None,
         output: None,
+        terminal: None,
         ends_turn: false,
         rule: None,
         relayed: None,

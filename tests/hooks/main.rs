@@ -9,6 +9,8 @@ mod evidence_recorder;
 mod explainer_gate;
 mod hook_edit_smoke;
 mod lifecycle;
+mod notify;
+mod nudges;
 mod plan_gate;
 mod prose_guard;
 mod push_gate;

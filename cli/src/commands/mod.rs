@@ -16,11 +16,13 @@ macro_rules! commands {
 mod add;
 mod allow;
 mod check;
+mod coins;
 mod completions;
 mod config;
 mod doctor;
 mod evidence;
 mod explain;
+mod feedback;
 mod generate;
 mod handoff;
 mod install;
@@ -32,6 +34,7 @@ mod plugin;
 mod referee;
 mod replay;
 mod run;
+mod say;
 mod scan;
 mod sessions;
 mod settings;
@@ -40,6 +43,7 @@ mod stats;
 mod statusline;
 mod trust;
 mod uninstall;
+mod voice;
 
 commands! {
     Install(install),
@@ -62,6 +66,10 @@ commands! {
     Snooze(snooze),
     Trust(trust),
     Config(config),
+    Feedback(feedback),
+    Say(say),
+    Coins(coins),
+    Voice(voice),
     Evidence(evidence),
     Mutate(mutate),
     Sessions(sessions),

@@ -187,6 +187,10 @@ pub fn skill(hook: &Hook, skill: &Skill, folder: Folder) -> String {
     let description = Value::from(skill.description);
     let mut text = format!("---\n{SKILL_MARK}\nname: {}\ndescription: {description}\n", skill.name);
     let mut triggers: Vec<_> = hook.on.iter().filter(|trigger| trigger.is_in_skill).collect();
+    if !triggers.is_empty() {
+        // What switches a hook on is the user's to invoke.
+        text += "disable-model-invocation: true\n";
+    }
     triggers.sort_by_key(|trigger| trigger.event);
     for (index, same_event) in triggers.chunk_by(|a, b| a.event == b.event).enumerate() {
         let heading = if index == 0 { "hooks:\n" } else { "" };

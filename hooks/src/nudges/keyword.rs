@@ -1,10 +1,9 @@
 //! The engine of the keyword nudges: a table of rules, of which the first to match gives one note.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use tenter::dirs;
+use tenter::files;
 use tenter::prelude::*;
 use tenter::prose::{Prompt, Prose};
 
@@ -20,6 +19,8 @@ pub enum When {
     Anywhere(Phrases),
     /// At the start of the prompt, or after an interjection.
     Opening(Phrases),
+    /// Within one sentence that ends in a question mark.
+    Asked(Phrases),
     /// The prompt has these phrases and no other words than those of the second list.
     Whole(Phrases, Phrases),
     /// One phrase of each list, anywhere.
@@ -59,6 +60,10 @@ impl Rule {
                 When::Always => true,
                 When::Anywhere(phrases) => said.has(phrases),
                 When::Opening(phrases) => opens(said, phrases),
+                When::Asked(phrases) => {
+                    said.has(phrases)
+                        && said.sentences().any(|it| it.text().ends_with('?') && it.has(phrases))
+                }
                 When::Whole(phrases, fillers) => is_wholly(said, phrases, fillers),
                 When::Both(these, those) => said.has(these) && said.has(those),
                 When::Test(test) => test(prompt),
@@ -121,7 +126,7 @@ macro_rules! nudge_settings {
                 /// Phrases that keep it quiet.
                 #[project(Adds)]
                 ignore: Vec<String> = Vec::new(),
-                /// Folders in and below which it is quiet: absolute, from `~` or from the project's root.
+                /// Globs of folders in and below which it is quiet, such as `~/notes` or `docs`.
                 #[project(Adds)]
                 exclude_dirs: Vec<String> = Vec::new(),
                 /// How many prompts it stays quiet for after a note.
@@ -165,7 +170,7 @@ pub struct Nudge<'a> {
 impl<'a> Nudge<'a> {
     /// `None` where no nudge speaks. Otherwise the prompt counts against the cooldowns.
     pub fn of(ctx: &'a Context, tuning: Tuning<'a>) -> Result<Option<Self>> {
-        let is_wanted = ctx.has_audience() && !tuning.exclude_dirs.iter().any(|it| is_in(ctx, it));
+        let is_wanted = ctx.has_audience() && !is_within(ctx, tuning.exclude_dirs);
         let Some(prompt) = is_wanted.then(|| ctx.typed_prompt()).flatten() else { return Ok(None) };
         let mut cooling = Vec::new();
         if tuning.cooldown > 0 && ctx.session().peek::<Cooldowns>().hooks.contains_key(tuning.hook)
@@ -198,11 +203,11 @@ impl<'a> Nudge<'a> {
 
     /// The rule's note, unless it is cooling down.
     pub fn say(&self, rule: &Rule) -> Result<Verdict> {
-        self.say_with(rule, rule.text)
+        self.say_with(rule, &[])
     }
 
-    /// The same with a text made for the occasion.
-    pub fn say_with(&self, rule: &Rule, text: &str) -> Result<Verdict> {
+    /// The same with each placeholder filled in, in the user's wording too.
+    pub fn say_with(&self, rule: &Rule, fills: &[(&str, &str)]) -> Result<Verdict> {
         let Tuning { hook, cooldown, text: own, .. } = self.tuning;
         if self.cooling.iter().any(|id| id == rule.id) {
             return Ok(Verdict::PASS);
@@ -212,7 +217,9 @@ impl<'a> Nudge<'a> {
                 all.hooks.entry(hook.into()).or_default().insert(rule.id.into(), cooldown);
             })?;
         }
-        Ok(Verdict::note(if own.trim().is_empty() { text } else { own }).by_rule(rule.id))
+        let text = if own.trim().is_empty() { rule.text } else { own };
+        let text = fills.iter().fold(text.to_owned(), |text, (name, it)| text.replace(name, it));
+        Ok(Verdict::note(text.trim()).by_rule(rule.id))
     }
 }
 
@@ -227,14 +234,9 @@ pub fn run<'a>(
     nudge.first(rules).map_or(Ok(Verdict::PASS), |rule| answer(&nudge, rule))
 }
 
-fn is_in(ctx: &Context, folder: &str) -> bool {
-    let path = match (Path::new(folder).strip_prefix("~"), &ctx.dirs.home) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => ctx.dirs.project().join(folder),
-    };
-    let (path, here) = (dirs::resolve(&path), dirs::resolve(ctx.cwd()));
-    let is_it = |dir: &Path| {
-        dir == path || fast_glob::glob_match(&*path.to_string_lossy(), &*dir.to_string_lossy())
-    };
-    !folder.is_empty() && here.ancestors().any(is_it)
+fn is_within(ctx: &Context, folders: &[String]) -> bool {
+    // From the top of the disk too, so that a bare name can be that of the project itself.
+    !folders.is_empty()
+        && (files::matches_from(ctx.dirs.project(), folders, ctx.cwd())
+            || files::matches(folders, ctx.cwd()))
 }

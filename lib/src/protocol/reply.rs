@@ -47,6 +47,9 @@ impl Reply {
         if let Some(notice) = verdict.notice.as_deref().filter(|_| event.takes_notice()) {
             set(&mut answer, "systemMessage", notice.into());
         }
+        if let Some(sequence) = verdict.terminal.as_deref() {
+            set(&mut answer, "terminalSequence", sequence.into());
+        }
         if let Some(output) = &verdict.output {
             set(&mut specific, "updatedToolOutput", output.clone());
         }

@@ -1,0 +1,1 @@
+tenter::main!(tenter_hooks::nudges::context_threshold_nudge);

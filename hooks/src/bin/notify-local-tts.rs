@@ -1,0 +1,1 @@
+tenter::main!(tenter_hooks::notify::notify_local_tts);

@@ -1,0 +1,1 @@
+tenter::main!(tenter_hooks::nudges::search_first_nudge);

@@ -1,0 +1,136 @@
+use tenter::prelude::*;
+
+use super::keyword::{self, Nudge, Phrases, Rule, When, nudge_settings};
+
+hook! {
+    /// Discourages invented facts.
+    ///
+    /// A request to summarise, research, look up, fact-check or cite, or a question of fact, gets a
+    /// note: support each claim with a source opened in this session, keep quotations exact, and
+    /// say so when the answer is not known. Plain coding requests get none.
+    name: "factual-guardrail-nudge",
+    on: &[UserPromptSubmit.always()],
+    settings: &[Settings::TABLE],
+    example: r#"{"prompt":"Who wrote the first version of make, and when?"}"#,
+    run: |ctx| keyword::run(ctx, ctx.settings::<Settings>().tuning(), RULES, Nudge::say),
+}
+
+nudge_settings!("factual-guardrail-nudge", cooldown = 3, {});
+
+const SUMMARIES: Phrases = &[
+    "^ summarise|summarize|summarising|summarizing|sumarize|recap|paraphrase",
+    "^ sum [it|this|that|them] up $",
+    "^ sum up what|this|that|these",
+    "^ sum up the * article|paper|thread|discussion|post|findings|report|docs|rfc|points",
+    "^ [a] [quick|short|brief] summary|tldr|tl;dr|rundown|synopsis|gist of|on|for|this|that",
+    "give|write|get|need|want|make|have [me|us] a|an|the * summary|recap|tldr|synopsis|rundown|digest of|on|about",
+    "give me a|the * summary|recap|tldr|synopsis|rundown|gist|highlights",
+    "the gist of",
+    "key|main takeaways|findings|arguments|conclusions",
+    "key|main points of|from|in",
+    "^ boil|condense|distill|distil * article|paper|thread|report|post|rfc|transcript",
+];
+
+const RESEARCH: Phrases = &[
+    "^ research|researching|google",
+    "do|did|doing [some|a|the|your] [quick|little|more|bit] [of] research|digging|reading",
+    "^ look|looking [it|this|that|them] up",
+    "^ lookup what|who|when|whether|if|how|which",
+    "^ read up on",
+    "^ search|check|look|browse [on] [the] web|internet|online",
+    "^ find out who|when|whether",
+    "^ find out what|which|how|if * latest|official|current|people|others|license|licence|companies",
+    "^ find|get|list|gather [me] * sources|papers|studies|articles|citations|benchmarks|statistics|stats|evidence on|about|for|that|comparing|showing|of",
+    "any|there [good|published|recent|real] papers|studies|research|evidence|articles|benchmarks on|about|that|showing|comparing|for",
+    "literature review|survey|search|say|says",
+    "state of the art",
+    "prior art",
+];
+
+const SOURCES: Phrases = &[
+    "factcheck*|citation|citations",
+    "fact check|checking|checked",
+    "cite|citing",
+    "check the|my|these|your facts",
+    "with|include|provide|list|show|give [me] [your|some|the] [links] [to] sources $",
+    "with references $",
+    "your source|sources for|on",
+    "your source|sources $",
+    "a|any|the source|sources for|on that|this $",
+    "a|any|the source|sources|reference for|on that|this|the claim|number|figure|statistic|quote",
+    "^ sources|source please $",
+    "back that|this|it up with",
+    "verify|check|confirm|validate * claim|statistic|statistics|quote|quotation|facts",
+    "verify|check|confirm * * is|are [actually|really|still] true|accurate",
+    "^ quote [me] the|what|from",
+    "exact quote|quotation|wording",
+    "where did you read|hear",
+];
+
+const QUESTIONS: Phrases = &[
+    "who [originally|first|actually] wrote|invented|created|designed|founded|authored|coined|said|\
+     discovered|developed|proposed|maintains|acquired|came|popularized|popularised|won",
+    "^ who is|was|are|were the * author|authors|creator|creators|founder|ceo|maintainer|maintainers|inventor",
+    "^ who|whos [is] behind",
+    "^ who made|built|owns|started",
+    "^ when did|was|were",
+    "^ when does|is|will * * eol|released|release|expire|end",
+    "when * * was|were [first] released|introduced|invented|founded|published|deprecated|standardized",
+    "^ [in] what|which year",
+    "is it|that|this [actually|really|still|even] true",
+    "is that|this [actually|really|still] accurate",
+    "is it [really] the case that",
+    "true or false",
+    "^ according to",
+    "i|ive heard|read that|somewhere",
+    "what does|do|did * * say|says about|on|regarding",
+    "what does|do|did * * rfc|spec|standard|docs|documentation|paper|study|law|license|research * say|recommend|require",
+    "what the * rfc|spec|standard|docs|documentation|paper|study|law|research * say|says",
+    "what|whats [is|was] the history|origin|origins|etymology|population|capital of|behind",
+    "tell me [about] the history|origin|origins of",
+    "what|whats|which [is] the latest|newest|current [stable|lts] version|release|lts of",
+    "what|which [the] [node|python|rust|java|go] version|release * introduced|added|removed|dropped|deprecated|stabilized",
+    "^ in what|which version|release",
+    "^ what|which license|licence is|does",
+    "^ how many people|users|companies|developers|downloads|stars * use|uses|does|have|has",
+    "market share",
+    "^ where does|did the name|term|word|phrase|quote",
+    "^ what does * stand for",
+];
+
+/// These are statements or instructions when they are not asked.
+const IF_ASKED: Phrases = &[
+    "according to",
+    "^ is|are|was|has * * [still] maintained|deprecated|discontinued|abandoned|eol|acquired",
+    "^ did * * really|actually say|write|invent|buy|drop|remove|switch|rewrite|move",
+    "^ source|sources $",
+];
+
+const OTHER_SENSES: Phrases = &[
+    "look [it|them] up * * by|in|from [the|a|their|its|our] id|key|name|email|db|database|cache|map|\
+     table|dict|index|redis|hashmap|registry|slug|token|session",
+    "look up the|a|each|that [current] user|users|row|record|key|value|id|session|customer|order|entry",
+    "jwt|jwts|token|tokens|oidc|aud|exp|sub|iss|role|scope|audience|issuer|insurance claim|claims",
+    "citation|citations|cite field|fields|component|model|table|parser|style|format|button|tag|key|keys|list|count",
+    "research page|folder|branch|tab|module|directory|notes|team|mode|agent",
+    "google login|oauth|auth|sign|maps|analytics|cloud|fonts|sheets|drive|calendar|api|play|sso",
+    "summarize|summarise function|method|endpoint|button|command|helper|step",
+    "summary of * * cart|order|orders|totals",
+    "who created|wrote|owns * record|row|order|post|comment|ticket|item|document|account",
+    "quote the * path|paths|variable|variables|string|strings|argument|arguments|values|identifiers|names|keys",
+];
+
+const RULES: &[Rule] = &[Rule {
+    id: "facts",
+    when: &[
+        When::Anywhere(SUMMARIES),
+        When::Anywhere(RESEARCH),
+        When::Anywhere(SOURCES),
+        When::Anywhere(QUESTIONS),
+        When::Asked(IF_ASKED),
+    ],
+    not_counting: OTHER_SENSES,
+    text: "This asks for facts. Support each claim with a source that you opened in this session, \
+        or leave it out. Keep quotations exact. Where you do not know, say so.",
+    ..Rule::ALWAYS
+}];

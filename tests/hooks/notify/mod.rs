@@ -1,0 +1,44 @@
+mod coins;
+mod desktop;
+mod speech;
+mod voice;
+
+use std::path::PathBuf;
+
+use tenter_testkit::{Program, Sandbox, skip, wait_until};
+
+/// A program that finds only the sandbox's stand-ins.
+fn alone<'a>(sandbox: &'a Sandbox, name: &str) -> Program<'a> {
+    sandbox.hook(name).env("PATH", sandbox.path("~/bin"))
+}
+
+/// Adds a program that writes its name, its arguments and its input to `~/calls`, then runs `rest`.
+fn stand_in(sandbox: &Sandbox, name: &str, rest: &str) {
+    let record = format!("echo \"{name} $(printf '<%s>' \"$@\") $(cat)\" | cat >> ~/calls");
+    sandbox.write(
+        format!("~/bin/{name}"),
+        format!("#!/bin/bash\nPATH=/usr/bin:/bin\n{record}\n{rest}\n"),
+    );
+}
+
+/// Waits for that many calls.
+#[track_caller]
+fn calls(sandbox: &Sandbox, count: usize) -> Vec<String> {
+    let read = || std::fs::read_to_string(sandbox.path("~/calls")).unwrap_or_default();
+    wait_until(|| read().matches('\n').count() >= count);
+    read().lines().map(|line| line.trim_end().into()).collect()
+}
+
+/// Without it, the test is reported as skipped.
+fn real(program: &str) -> Option<PathBuf> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let found = std::env::split_paths(&path).map(|dir| dir.join(program)).find(|it| it.exists());
+    if found.is_none() {
+        skip(&format!("{program} is not installed"));
+    }
+    found
+}
+
+fn secret() -> String {
+    format!("ghp_{}", "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6")
+}
