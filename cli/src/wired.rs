@@ -11,7 +11,7 @@ use tenter::hook::Hook;
 use tenter::wiring::Launch;
 pub use tenter::wiring::Scope;
 
-pub const MANAGER: &str = "tenter";
+pub use tenter_hooks::MANAGER;
 
 /// Each settings file that exists, or why it cannot be read.
 pub fn files(dirs: &Dirs) -> Vec<Result<SettingsFile>> {
@@ -74,15 +74,7 @@ impl Handler<'_> {
     /// missing counts; someone else's of the same name does not.
     pub fn hook(&self, dirs: &Dirs) -> Option<&'static Hook> {
         let (program, args) = self.argv(dirs)?;
-        hook_named_by(&program, &args).filter(|_| !program.exists() || is_ours(&program))
-    }
-}
-
-/// The hook that a command line would run, if its program were tenter's.
-pub fn hook_named_by(program: &Path, args: &[String]) -> Option<&'static Hook> {
-    match (program.file_name()?.to_str()?, args) {
-        (MANAGER, [run, name, ..]) if run == "run" => tenter_hooks::find(name),
-        (name, _) => tenter_hooks::find(name),
+        tenter_hooks::named_by(&program, &args).filter(|_| !program.exists() || is_ours(&program))
     }
 }
 

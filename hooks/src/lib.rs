@@ -7,7 +7,12 @@ pub mod notify;
 pub mod nudges;
 pub mod quality;
 
+use std::path::Path;
+
 use tenter::hook::Hook;
+
+/// The name of the program that manages the hooks.
+pub const MANAGER: &str = "tenter";
 
 pub struct Family {
     pub name: &'static str,
@@ -31,4 +36,12 @@ pub fn all() -> impl Iterator<Item = &'static Hook> {
 
 pub fn find(name: &str) -> Option<&'static Hook> {
     all().find(|hook| hook.name == name)
+}
+
+/// The hook that a command line would run, if its program were tenter's.
+pub fn named_by(program: &Path, args: &[String]) -> Option<&'static Hook> {
+    match (program.file_name()?.to_str()?, args) {
+        (MANAGER, [run, name, ..]) if run == "run" => find(name),
+        (name, _) => find(name),
+    }
 }

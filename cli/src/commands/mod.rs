@@ -33,6 +33,7 @@ mod offload;
 mod plugin;
 mod referee;
 mod replay;
+mod research;
 mod run;
 mod say;
 mod scan;
@@ -76,5 +77,6 @@ commands! {
     Handoff(handoff),
     Statusline(statusline),
     Referee(referee),
+    Research(research),
     Offload(offload),
 }

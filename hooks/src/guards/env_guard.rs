@@ -46,6 +46,9 @@ fn drill(folder: &Path) -> Result<String> {
 }
 
 fn check(ctx: &Context) -> Result<Verdict> {
+    if ctx.event.command().is_some_and(|command| command.contains("git")) {
+        ctx.line().ensure_within_limits()?;
+    }
     let mut verdicts = Vec::new();
     for prediction in ctx.adds_and_commits()? {
         let _lock = prediction.commit.as_ref().and_then(|_| prediction.lock_to_read(ctx));

@@ -54,6 +54,11 @@ impl Event {
         })
     }
 
+    /// The file that a `ConfigChange` or a `FileChanged` is about.
+    pub fn changed_file(&self) -> Option<&std::path::Path> {
+        self.filled("file_path").map(AsRef::as_ref)
+    }
+
     /// Whether the tool has already run, so that the disk shows its work.
     pub fn is_after_call(&self) -> bool {
         matches!(self.kind(), Some(EventKind::PostToolUse | EventKind::PostToolUseFailure))

@@ -86,6 +86,8 @@ pub struct Call {
     pub parent: Option<usize>,
     /// It is a wrapper, a function or a script, and its work is done by the calls that it leads to.
     pub delegates: bool,
+    /// It names a shell function, and not a program.
+    pub is_function: bool,
     /// It was read from a file that is on disk, not from the line itself.
     pub is_from_disk: bool,
     /// The later calls that cannot run unless this one has.

@@ -74,6 +74,19 @@ impl Line {
         walk::line(text, dirs, unwrap)
     }
 
+    /// For a safety guard, which must not pass what it had no room to read.
+    pub fn ensure_within_limits(&self) -> anyhow::Result<()> {
+        let limit = self.gaps.iter().find_map(|gap| match gap {
+            Gap::TooLong => Some(format!("{} MB", MAX_LENGTH >> 20)),
+            Gap::TooDeep => Some(format!("{MAX_DEPTH} levels of nesting")),
+            Gap::TooMuchWork => Some(format!("{MAX_CALLS} calls")),
+            Gap::Unparsed(_) => None,
+        });
+        limit.map_or(Ok(()), |limit| {
+            anyhow::bail!("the command is over the limit of {limit}. Split it up.")
+        })
+    }
+
     /// The calls of git that run on this machine.
     pub fn git_calls(&self) -> impl Iterator<Item = (&Call, GitCall<'_>)> {
         let local = self.calls.iter().filter(|call| call.is_local());

@@ -99,9 +99,23 @@ impl Wiring {
                 Err(std::io::Error::other("it is not a plain file of at most 8 MB"))
             }
         });
+        Self::of_text(path, text.as_deref(), plugin, dirs)
+    }
+
+    /// The file as it would be with this text.
+    pub fn parse(path: &Path, text: &str, plugin: Option<&Path>, dirs: &Dirs) -> Self {
+        Self::of_text(path, Ok(text), plugin, dirs)
+    }
+
+    fn of_text(
+        path: &Path,
+        text: Result<&str, &std::io::Error>,
+        plugin: Option<&Path>,
+        dirs: &Dirs,
+    ) -> Self {
         let (json, entries, flaws) = (Value::Null, Vec::new(), Vec::new());
         let wiring = Self { path: path.into(), json, entries, is_dropped: false, flaws };
-        let source = text.as_deref().unwrap_or_default().trim_start_matches('\u{feff}');
+        let source = text.unwrap_or_default().trim_start_matches('\u{feff}');
         let breaks = memchr::memchr_iter(b'\n', source.as_bytes()).collect();
         let mut reader = Reader { wiring, source, breaks, plugin, dirs };
         match &text {

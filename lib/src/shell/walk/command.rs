@@ -183,6 +183,7 @@ impl Walker<'_> {
     pub(super) fn call(&mut self, words: Vec<Arg>) -> Status {
         let Some(index) = self.record(words) else { return Status::Unknown };
         let call = self.line.calls[index].clone();
+        self.line.calls[index].is_function = self.functions.contains_key(&call.command);
         let followed = self.framed(
             |frame| frame.parent = Some(index),
             |walker| {

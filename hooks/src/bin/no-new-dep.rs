@@ -1,0 +1,1 @@
+tenter::main!(tenter_hooks::guards::no_new_dep);

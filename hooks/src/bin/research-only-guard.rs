@@ -1,0 +1,1 @@
+tenter::main!(tenter_hooks::guards::research_only_guard);

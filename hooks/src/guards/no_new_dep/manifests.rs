@@ -1,0 +1,162 @@
+//! The dependencies that each kind of manifest declares.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use serde_json::Value;
+use tenter::files;
+
+use super::ecosystem::Ecosystem::{self, *};
+use super::ecosystem::{Package, is_local, requirement, split_version};
+
+/// Reads one kind of manifest. `None` if it does not parse.
+#[derive(Clone, Copy)]
+pub struct Manifest(fn(&str) -> Option<Declared>);
+
+#[derive(Default)]
+pub struct Declared {
+    /// What the project chose to take from elsewhere.
+    pub outside: Vec<Package>,
+    /// Its own packages, and what only its dependencies need.
+    others: Vec<Package>,
+}
+
+impl Declared {
+    pub fn keys(&self) -> BTreeSet<String> {
+        self.outside.iter().chain(&self.others).map(Package::key).collect()
+    }
+
+    fn add(&mut self, ecosystem: Ecosystem, name: &str, is_outside: bool) {
+        if is_outside { &mut self.outside } else { &mut self.others }.push(ecosystem.package(name));
+    }
+
+    /// Takes back what turned out to be the project's own.
+    fn settle(mut self) -> Self {
+        let own: BTreeSet<_> = self.others.iter().map(Package::key).collect();
+        self.outside.retain(|package| !own.contains(&package.key()));
+        self
+    }
+}
+
+impl Manifest {
+    pub fn of(path: &Path) -> Option<Self> {
+        let is_listed = || path.parent().is_some_and(|folder| folder.ends_with("requirements"));
+        Some(Self(match files::name(path) {
+            "package.json" => package_json,
+            "Cargo.toml" => cargo_toml,
+            "pyproject.toml" => pyproject,
+            "go.mod" => go_mod,
+            name if name.ends_with(".txt") && (name.contains("requirements") || is_listed()) => {
+                requirements
+            }
+            _ => return None,
+        }))
+    }
+
+    pub fn read(self, text: &str) -> Option<Declared> {
+        self.0(text.trim_start_matches('\u{feff}'))
+    }
+}
+
+fn entries(table: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    table.as_object().into_iter().flatten()
+}
+
+fn values(table: &Value) -> impl Iterator<Item = &Value> {
+    entries(table).map(|(_, value)| value)
+}
+
+fn package_json(text: &str) -> Option<Declared> {
+    let (json, mut declared): (Value, _) = (serde_json::from_str(text).ok()?, Declared::default());
+    let tables = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
+    for (name, version) in tables.iter().flat_map(|table| entries(&json[table])) {
+        let version = version.as_str().unwrap_or_default();
+        let name = version.strip_prefix("npm:").map_or(name.as_str(), |real| split_version(real).0);
+        declared.add(Npm, name, !is_local(version));
+    }
+    Some(declared)
+}
+
+fn cargo_toml(text: &str) -> Option<Declared> {
+    let (toml, mut declared): (Value, _) = (toml::from_str(text).ok()?, Declared::default());
+    let tables = [
+        "dependencies",
+        "dev-dependencies",
+        "build-dependencies",
+        "dev_dependencies",
+        "build_dependencies",
+    ];
+    for owner in [&toml, &toml["workspace"]].into_iter().chain(values(&toml["target"])) {
+        for (name, spec) in tables.iter().flat_map(|table| entries(&owner[table])) {
+            let is_outside = spec["path"].is_null() && spec["workspace"] != true;
+            declared.add(Cargo, spec["package"].as_str().unwrap_or(name), is_outside);
+        }
+    }
+    Some(declared)
+}
+
+fn pyproject(text: &str) -> Option<Declared> {
+    let (toml, mut declared): (Value, _) = (toml::from_str(text).ok()?, Declared::default());
+    let (project, tool) = (&toml["project"], &toml["tool"]);
+    let groups = [
+        &project["optional-dependencies"],
+        &toml["dependency-groups"],
+        &tool["pdm"]["dev-dependencies"],
+    ];
+    let lists = [&project["dependencies"], &tool["uv"]["dev-dependencies"]]
+        .into_iter()
+        .chain(groups.into_iter().flat_map(values));
+    let listed = lists.filter_map(Value::as_array).flatten().filter_map(Value::as_str);
+    listed
+        .filter_map(requirement)
+        .for_each(|(name, is_local)| declared.add(Python, name, !is_local));
+
+    let poetry = &tool["poetry"];
+    let tables = values(&poetry["group"]).chain([poetry]).map(|group| &group["dependencies"]);
+    for (name, spec) in tables.chain([&poetry["dev-dependencies"]]).flat_map(entries) {
+        declared.add(Python, name, name != "python" && spec["path"].is_null());
+    }
+    let is_own =
+        |(_, source): &(_, &Value)| !source["path"].is_null() || source["workspace"] == true;
+    let own = entries(&tool["uv"]["sources"]).filter(is_own).map(|(name, _)| name.as_str());
+    own.chain(project["name"].as_str()).for_each(|name| declared.add(Python, name, false));
+    Some(declared.settle())
+}
+
+fn requirements(text: &str) -> Option<Declared> {
+    // What pip-compile and uv write is a lockfile.
+    if text.lines().take(5).any(|line| line.starts_with('#') && line.contains("autogenerated")) {
+        return None;
+    }
+    let mut declared = Declared::default();
+    for line in text.replace("\\\r\n", " ").replace("\\\n", " ").lines() {
+        let line = line.split(" #").next().unwrap_or(line).trim();
+        let editable = line.strip_prefix("-e ").filter(|url| url.contains("://"));
+        if let Some((name, is_local)) = requirement(editable.unwrap_or(line)) {
+            declared.add(Python, name, !is_local);
+        }
+    }
+    Some(declared)
+}
+
+fn go_mod(text: &str) -> Option<Declared> {
+    let (mut declared, mut block) = (Declared::default(), None);
+    for line in text.lines() {
+        let (code, comment) = line.split_once("//").unwrap_or((line, ""));
+        let words =
+            block.into_iter().chain(code.split([' ', '\t', '"', '(']).filter(|it| !it.is_empty()));
+        match words.collect::<Vec<_>>()[..] {
+            [verb] if code.contains('(') => block = Some(verb),
+            [_, ")"] => block = None,
+            ["require", module, _] => {
+                declared.add(Go, module, !comment.trim().starts_with("indirect"))
+            }
+            ["module", module] => declared.add(Go, module, false),
+            ["replace", module, .., "=>", folder] if is_local(folder) => {
+                declared.add(Go, module, false)
+            }
+            _ => {}
+        }
+    }
+    block.is_none().then(|| declared.settle())
+}
