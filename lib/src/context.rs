@@ -8,6 +8,7 @@ use once_cell::unsync::OnceCell;
 
 use crate::config::{Config, Settings};
 use crate::dirs::Dirs;
+use crate::files;
 use crate::git::Repo;
 use crate::protocol::Event;
 use crate::session::Session;
@@ -72,6 +73,18 @@ impl Context {
     /// The repository of the session's directory. That of a file or a command may be another.
     pub fn repo(&self) -> Option<&Repo> {
         self.repo.get_or_init(|| Repo::discover(self.cwd())).as_ref()
+    }
+
+    /// Whether a path is source code in a repository or the project, and not ignored. It may run git.
+    pub fn is_source(&self, path: &Path) -> bool {
+        if !files::is_source(files::name(path).as_ref()) {
+            return false;
+        }
+        let repo = Repo::discover(path);
+        let root = repo.as_ref().map_or(self.dirs.project(), |repo| &repo.root);
+        files::relative(path, root).is_some_and(|path| {
+            files::is_source(&path) && !repo.as_ref().is_some_and(|repo| repo.is_ignored(&path))
+        })
     }
 
     pub fn session(&self) -> Session<'_> {

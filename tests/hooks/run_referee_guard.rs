@@ -40,6 +40,8 @@ fn a_pause_stops_one_session_until_the_user_resumes_it() {
         referee(&project, &["status"]).contains("session-1 in ~/project  paused: Wrong branch.")
     );
     referee(&project, &["resume", "session-1"]);
+    assert_eq!(project.tenter(&["referee", "resume", "session-1"]).stderr, "");
+    project.tenter(&["referee", "resume", "sesion-1"]).assert_says("has seen no call");
     hook.bash("ls").assert_silent();
 }
 

@@ -58,11 +58,18 @@ impl Args {
 
 fn rule(entry: &Entry, ruling: Option<Ruling>) -> Result<()> {
     let (ctx, id) = (Context::new(entry.event()), text::excerpt(&entry.id, 100));
-    let is_watched = ctx.session().peek::<Record>().is_watched();
-    ctx.session().update(|record: &mut Record| match &ruling {
-        Some(_) => record.ruling.clone_from(&ruling),
-        None => *record = Record::restarted(&ctx),
+    let is_watched = ctx.session().update(|record: &mut Record| {
+        match &ruling {
+            Some(_) => record.ruling.clone_from(&ruling),
+            None => *record = record.restarted(&ctx),
+        }
+        record.is_watched
     })?;
+    if !is_watched {
+        ui::warn(
+            "run-referee-guard has seen no call of this session. Check the id, and that the hook is installed.",
+        );
+    }
     let Some(Ruling { sentence, .. }) = ruling else {
         println!(
             "{} {id}, with fresh budgets. Tell it to go on.",
@@ -75,11 +82,6 @@ fn rule(entry: &Entry, ruling: Option<Ruling>) -> Result<()> {
         "To lift that: {}",
         paint(ui::CODE, format!("tenter referee resume {}", text::quote(&id)))
     );
-    if !is_watched {
-        ui::warn(
-            "run-referee-guard has counted no call of this session. Without that hook, nothing stops.",
-        );
-    }
     Ok(())
 }
 

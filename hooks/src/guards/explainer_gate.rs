@@ -1,7 +1,4 @@
-use std::path::Path;
-
 use tenter::gate::{EditGate, InText, gated_file};
-use tenter::git::Repo;
 use tenter::prelude::*;
 use tenter::{files, prose};
 
@@ -49,7 +46,7 @@ fn check(ctx: &Context) -> Result<Verdict> {
         EditGate { hook: &HOOK, max_blocks, in_text: Some(InText { find: &find, since: None }) };
     let folder = file.parent().unwrap_or(&file);
     let key = folder.to_string_lossy();
-    if gate.is_open(ctx, &key) || !is_source(ctx, &file) || !gate.blocks(ctx, &key)? {
+    if gate.is_open(ctx, &key) || !ctx.is_source(&file) || !gate.blocks(ctx, &key)? {
         return Ok(Verdict::PASS);
     }
     Ok(Verdict::block(format!(
@@ -59,11 +56,4 @@ fn check(ctx: &Context) -> Result<Verdict> {
          would break. Then make the edit again.",
         ctx.dirs.show(folder)
     )))
-}
-
-fn is_source(ctx: &Context, file: &Path) -> bool {
-    let repo = Repo::discover(file);
-    let root = repo.as_ref().map_or(ctx.dirs.project(), |repo| &repo.root);
-    files::relative(file, root).is_some_and(|path| files::is_source(&path))
-        && !repo.is_some_and(|repo| repo.is_ignored(file))
 }

@@ -35,9 +35,13 @@ settings! {
 }
 
 fn check(ctx: &Context) -> Result<Verdict> {
+    let mut pushes = ctx.line().git_calls().filter(|(_, git)| git.subcommand == "push").peekable();
+    if pushes.peek().is_none() {
+        return Ok(Verdict::PASS);
+    }
     let Settings { base, max_lines, timeout, max_blocks } = ctx.settings();
     let mut subjects = Vec::new();
-    for (call, git) in ctx.line().git_calls().filter(|(_, git)| git.subcommand == "push") {
+    for (call, git) in pushes {
         let Some(repo) = git.repo() else { continue };
         let Some(push) = git.push(Some(&repo)).filter(|push| !push.is_dry_run) else { continue };
         match pushed::subjects(ctx, call, &repo, &push, &base) {

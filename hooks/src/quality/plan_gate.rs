@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tenter::git::{Listing, Repo};
 use tenter::prelude::*;
-use tenter::{dirs, files, text};
+use tenter::{dirs, files, gate, text};
 use walkdir::{DirEntry, WalkDir};
 
 hook! {
@@ -56,9 +56,8 @@ fn check(ctx: &Context) -> Result<Verdict> {
     let root =
         repo.as_ref().map_or_else(|| dirs::resolve(ctx.dirs.project()), |it| it.root.clone());
     let key = root.to_string_lossy();
-    if !file.strip_prefix(&root).is_ok_and(files::is_source)
-        || ctx.session().read::<Searched>()?.roots.contains(&*key)
-        || repo.as_ref().is_some_and(|repo| repo.is_ignored(&file))
+    if ctx.session().read::<Searched>()?.roots.contains(&*key)
+        || !ctx.is_source(&file)
         || !ctx
             .session()
             .update(|searched: &mut Searched| searched.roots.insert(key.to_string()))?
@@ -70,7 +69,7 @@ fn check(ctx: &Context) -> Result<Verdict> {
     let since = Timestamp::now().as_second().saturating_sub(i64::from(window_days) * 86_400).max(0);
     let Some(plans) = plans(&root, &globs) else { return Ok(Verdict::PASS) };
     if has_changed(&root, repo.as_ref(), &plans, since)?
-        || ctx.transcript().is_some_and(|it| it.has_approved_plan())
+        || gate::caught_up(ctx).is_some_and(|it| it.has_approved_plan())
     {
         return Ok(Verdict::PASS);
     }

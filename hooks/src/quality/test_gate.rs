@@ -149,15 +149,7 @@ impl Work {
 
 /// Scratch files are not: those outside any project, those that git ignores, and those that came and went.
 fn is_source(ctx: &Context, path: &Path, change: &Change) -> bool {
-    if !files::is_source(files::name(path).as_ref()) {
-        return false;
-    }
-    let repo = Repo::discover(path);
-    let root = repo.as_ref().map_or(ctx.dirs.project(), |repo| &repo.root);
-    files::relative(path, root).is_some_and(|path| {
-        let was_committed = || repo.as_ref().is_some_and(|repo| repo.is_in_head(&path));
-        files::is_source(&path)
-            && (!change.is_gone || was_committed())
-            && !repo.as_ref().is_some_and(|repo| repo.is_ignored(&path))
-    })
+    let had_it =
+        |repo: Repo| files::relative(path, &repo.root).is_some_and(|it| repo.is_in_head(&it));
+    ctx.is_source(path) && (!change.is_gone || Repo::discover(path).is_some_and(had_it))
 }

@@ -136,8 +136,9 @@ impl EditGate<'_> {
         } else if message.zip(key.call.as_ref()).is_some_and(|(calls, last)| calls.contains(last)) {
             true
         } else if key.blocks > 0 && message.is_none() && self.in_text.is_some() {
+            // It counts as an attempt, or every later edit would wait for the transcript too.
+            key.is_open = key.blocks + u32::from(key.is_owed) >= self.max_blocks;
             key.is_owed = true;
-            key.is_open = key.blocks >= self.max_blocks;
             false
         } else if key.blocks >= self.max_blocks {
             key.is_open = true;
@@ -182,6 +183,11 @@ impl Gate {
         let offer = self.offers.iter().find(|(at, it)| *at >= floor && !self.used.contains(it));
         offer.map(|(_, evidence)| self.used.push(evidence.clone())).is_some()
     }
+}
+
+/// The transcript, once it has reached this call or has had a moment to.
+pub fn caught_up(ctx: &Context) -> Option<Transcript> {
+    await_message(ctx).0
 }
 
 /// The transcript, and the ids of the calls in this call's message if that has been written in time.

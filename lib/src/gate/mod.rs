@@ -6,6 +6,6 @@ mod opening;
 mod stop;
 
 pub use attempts::Attempts;
-pub use edit::{EditGate, InText, gated_file};
+pub use edit::{EditGate, InText, caught_up, gated_file};
 pub use opening::{LegScope, Opening, OpeningGate, received_handoff};
 pub use stop::StopGate;

@@ -31,7 +31,9 @@ fn only_what_is_being_committed_is_reviewed() {
 fn no_secret_env_file_lockfile_or_binary_is_sent() {
     let project = project("");
     add_private_files(&project);
-    commit(&project).assert_silent();
+    let hook = project.hook("auto-simplify").env("CLAUDE_CODE_MESSAGING_TOKEN", "hush");
+    hook.bash("git add -A && git commit -m Work").assert_silent();
+    assert!(!project.read("~/env").contains("hush"));
     assert_nothing_private_was_sent(&project);
 }
 

@@ -39,6 +39,7 @@ settings! {
 fn check(ctx: &Context) -> Result<Verdict> {
     let settings: Settings = ctx.settings();
     let judged = ctx.session().update(|record: &mut Record| {
+        record.is_watched = true;
         let is_running = record.ruling.is_none();
         let warnings = if is_running { record.count_call(ctx, &settings) } else { Vec::new() };
         (record.ruling.clone(), warnings)

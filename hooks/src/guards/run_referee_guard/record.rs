@@ -36,6 +36,8 @@ pub struct Ruling {
 #[serde(default)]
 pub struct Record {
     pub ruling: Option<Ruling>,
+    /// The hook has seen a call of this session.
+    pub is_watched: bool,
     active_ms: u64,
     calls: u64,
     last_time: Option<Timestamp>,
@@ -78,16 +80,12 @@ impl Budget {
 
 impl Record {
     /// No ruling and nothing used, from this point of the transcript on.
-    pub fn restarted(ctx: &Context) -> Self {
+    pub fn restarted(&self, ctx: &Context) -> Self {
         Self {
             read: ctx.transcript().map(Bookmarks::at_end).unwrap_or_default(),
+            is_watched: self.is_watched,
             ..Self::default()
         }
-    }
-
-    /// Whether the hook has counted a call since the last restart.
-    pub fn is_watched(&self) -> bool {
-        self.calls > 0
     }
 
     pub fn budgets(&self, settings: &Settings) -> [Budget; 4] {
