@@ -4,14 +4,14 @@ use std::ops::Range;
 
 /// A set of ASCII characters.
 #[derive(Clone, Copy)]
-pub struct Alphabet(u128);
+pub struct Alphabet([u64; 4]);
 
 pub const DIGIT: Alphabet = Alphabet::of("0123456789");
 pub const HEX: Alphabet = DIGIT.and("abcdefABCDEF");
 pub const UUID: Alphabet = HEX.and("-");
 pub const UPPER: Alphabet = DIGIT.and("ABCDEFGHIJKLMNOPQRSTUVWXYZ");
 pub const LOWER: Alphabet = DIGIT.and("abcdefghijklmnopqrstuvwxyz");
-pub const ALNUM: Alphabet = Alphabet(UPPER.0 | LOWER.0);
+pub const ALNUM: Alphabet = UPPER.and("abcdefghijklmnopqrstuvwxyz");
 pub const WORD: Alphabet = ALNUM.and("_");
 /// URL-safe base64.
 pub const URL: Alphabet = ALNUM.and("-_");
@@ -23,34 +23,38 @@ pub const BLOB: Alphabet = URL.and("+/=");
 pub const TOKEN: Alphabet = BLOB.and(".~:");
 
 impl Alphabet {
+    #[inline(always)]
     pub const fn of(characters: &str) -> Self {
-        Self(0).and(characters)
+        Self([0; 4]).and(characters)
     }
+
+    #[inline(always)]
     pub const fn and(mut self, more: &str) -> Self {
         let mut at = 0;
         while at < more.len() {
-            self.0 |= 1 << more.as_bytes()[at];
+            let byte = more.as_bytes()[at];
+self.0[byte as usize / 64] |= 1 << (byte % 64);
             at += 1;
         }
         self
     }
 
-    #[inline]
-    pub const fn has(self, byte: u8) -> bool {
-        byte < 128 && self.0 >> byte & 1 == 1
+    #[inline(always)]
+    pub const fn has(&self, byte: u8) -> bool {
+        self.0[byte as usize / 64] >> (byte % 64) & 1 == 1
     }
 
-    pub fn spells(self, text: &[u8]) -> bool {
+    pub fn spells(&self, text: &[u8]) -> bool {
         text.iter().all(|&byte| self.has(byte))
     }
 
     /// How many of the first `most` bytes belong to it, unbroken.
-    pub fn leading(self, text: &[u8], most: usize) -> usize {
+    pub fn leading(&self, text: &[u8], most: usize) -> usize {
         text.iter().take(most).take_while(|&&byte| self.has(byte)).count()
     }
 
     /// The same, from the end.
-    pub fn trailing(self, text: &[u8], most: usize) -> usize {
+    pub fn trailing(&self, text: &[u8], most: usize) -> usize {
         text.iter().rev().take(most).take_while(|&&byte| self.has(byte)).count()
     }
 }
@@ -72,7 +76,9 @@ pub fn ends_at_boundary(before: &[u8]) -> bool {
 }
 
 pub fn contains(text: &[u8], part: &str) -> bool {
-    text.windows(part.len()).any(|it| it.eq_ignore_ascii_case(part.as_bytes()))
+    let first = part.as_bytes()[0];
+    let starts = memchr::memchr2_iter(first.to_ascii_lowercase(), first.to_ascii_uppercase(), text);
+    starts.into_iter().any(|at| starts_with(&text[at..], part))
 }
 
 pub fn starts_with(text: &[u8], start: &str) -> bool {
@@ -83,8 +89,12 @@ pub fn ends_with(text: &[u8], end: &str) -> bool {
     text.len().checked_sub(end.len()).is_some_and(|at| starts_with(&text[at..], end))
 }
 
+pub fn is_mixed_case(text: &[u8]) -> bool {
+    text.iter().any(u8::is_ascii_lowercase) && text.iter().any(u8::is_ascii_uppercase)
+}
+
 pub fn is_one_of(word: &[u8], list: &[&str]) -> bool {
-    list.iter().any(|it| word.eq_ignore_ascii_case(it.as_bytes()))
+    list.iter().any(|it| word.len() == it.len() && word.eq_ignore_ascii_case(it.as_bytes()))
 }
 
 /// A place with up to `reach` bytes on either side.

@@ -1,28 +1,29 @@
 //! Secrets that only the text around them gives away. One pass looks for three-letter cues.
 
-use super::{Finding, key, named, url};
+use super::{Finding, key, login, named};
 
 #[derive(Clone, Copy)]
 enum Cue {
     Name,
     /// A short word that is a name only where a word ends with it.
     Word(usize),
-    Key,
     WebKey,
     Reader(fn(&[u8], usize) -> Option<Finding>),
 }
 
-/// Matched in any case.
+/// Matched in any case, and tried in order.
 #[rustfmt::skip]
 const CUES: &[(&[u8], Cue)] = &[
-    (b"key", Cue::Key), (b"secret", Cue::Name), (b"token", Cue::Name), (b"pass", Cue::Name),
+    (b"key", Cue::Reader(key::armoured)), (b"auth", Cue::Reader(login::pair)), (b"login(", Cue::Reader(login::pair)),
+    (b"credential", Cue::Reader(login::pair)), (b"identified ", Cue::Reader(login::identified)),
+    (b"session=", Cue::Name), (b"key", Cue::Name), (b"secret", Cue::Name), (b"token", Cue::Name), (b"pass", Cue::Name),
     (b"pwd", Cue::Name), (b"_pw", Cue::Word(3)), (b"psk", Cue::Name), (b"auth", Cue::Name),
-    (b"cred", Cue::Name), (b"bearer", Cue::Name), (b"_pat", Cue::Word(4)), (b"cookie", Cue::Name),
+    (b"cred", Cue::Name), (b"bearer", Cue::Name), (b"pat", Cue::Word(3)), (b"cookie", Cue::Name),
     (b"sessid", Cue::Name), (b"sessionid", Cue::Name), (b"pepper", Cue::Name), (b"kty", Cue::WebKey),
-    (b"://", Cue::Reader(url::password)), (b"@tcp", Cue::Reader(url::go_address)),
-    (b"sig=", Cue::Reader(url::signature)), (b"private-l", Cue::Reader(key::putty)),
-    (b" -u", Cue::Reader(url::flag)), (b" --u", Cue::Reader(url::flag)), (b" -p", Cue::Reader(url::flag)),
-    (b" -a", Cue::Reader(url::flag)), (b" -w", Cue::Reader(url::flag)),
+    (b"://", Cue::Reader(login::password)), (b"@tcp", Cue::Reader(login::go_address)),
+    (b"sig=", Cue::Reader(login::signature)), (b"private-l", Cue::Reader(key::putty)),
+    (b" -u", Cue::Reader(login::flag)), (b" --u", Cue::Reader(login::flag)), (b" -p", Cue::Reader(login::flag)),
+    (b" -a", Cue::Reader(login::flag)), (b" -w", Cue::Reader(login::flag)),
 ];
 
 /// The low five bits of three bytes, which are the same in either case.
@@ -58,20 +59,19 @@ fn follow(text: &[u8], at: usize, found: &mut Vec<Finding>) -> usize {
         cue[0] == first
             && text.get(at..at + cue.len()).is_some_and(|it| it.eq_ignore_ascii_case(cue))
     };
-    let finding = match CUES.iter().find(|(cue, _)| is_here(cue)).map(|(_, cue)| *cue) {
-        None => None,
-        Some(Cue::Word(length)) if text.get(at + length).is_some_and(u8::is_ascii_alphabetic) => {
-            None
+    for (_, cue) in CUES.iter().filter(|(cue, _)| is_here(cue)) {
+        match *cue {
+            Cue::Word(length) if text.get(at + length).is_some_and(u8::is_ascii_alphabetic) => {}
+            Cue::Name | Cue::Word(_) => return named::read(text, at, found),
+            Cue::WebKey => key::web_key(text, at, found),
+            Cue::Reader(read) => {
+                if let Some(finding) = read(text, at) {
+                    let end = finding.span.end;
+                    found.push(finding);
+                    return end;
+                }
+            }
         }
-        Some(Cue::Key) if let Some(finding) = key::armoured(text, at) => Some(finding),
-        Some(Cue::Name | Cue::Word(_) | Cue::Key) => return named::read(text, at, found),
-        Some(Cue::WebKey) => {
-            key::web_key(text, at, found);
-            None
-        }
-        Some(Cue::Reader(read)) => read(text, at),
-    };
-    let end = finding.as_ref().map_or(at, |finding| finding.span.end);
-    found.extend(finding);
-    end
+    }
+    at
 }

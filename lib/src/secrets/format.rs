@@ -1,6 +1,6 @@
 //! Matches the rows of the provider table. Its index is built at compile time.
 
-use super::bytes::{ALNUM, Alphabet, BASE64, BLOB, URL, ends_at_boundary};
+use super::bytes::*;
 use super::providers::FORMATS;
 use super::{Finding, public, random};
 
@@ -65,10 +65,14 @@ impl Format {
         }
         let drawn = if at - start > head.len() { &text[start..at] } else { head };
         let bits = if prefix.len() > 4 { 0 } else { 8 };
-        if !self.checksum.is_some_and(|holds| holds(head)) && !random::is_random(drawn, bits) {
+        if !self.checksum.is_some_and(|holds| holds(head)) && !random::has_random_part(drawn, bits) {
             return None;
         }
         let mut end = from + alphabet.leading(&text[from..], most);
+        // A prefix that is a short word also turns up inside names, as in `cache-key-`.
+        if prefix.len() <= 4 && matches!(before, [.., word, b'-' | b'_'] if ALNUM.has(*word)) && self.lead.is_none() && HEX.and("-").spells(head) {
+            return None;
+        }
         let goes_on = text.get(end).is_some_and(|&next| {
             ALNUM.has(next)
                 || alphabet.has(next) && text.get(end + 1).is_some_and(|it| ALNUM.has(*it))
@@ -99,9 +103,9 @@ pub fn is_in_blob(before: &[u8], prefix: &str) -> bool {
 /// One bit for each row.
 type Rows = [u64; FORMATS.len().div_ceil(64)];
 
-/// For each of a prefix's first two places, the rows that have a given byte there.
-static INDEX: [[Rows; 128]; 2] = {
-    let mut index = [[[0; _]; 128]; 2];
+/// For each of a prefix's first three places, the rows that have a given byte there.
+static INDEX: [[Rows; 128]; 3] = {
+    let mut index = [[[0; _]; 128]; 3];
     let mut row = 0;
     while row < FORMATS.len() {
         let mut each = 0;
@@ -109,6 +113,13 @@ static INDEX: [[Rows; 128]; 2] = {
             let prefix = FORMATS[row].prefixes[each].as_bytes();
             index[0][prefix[0] as usize][row / 64] |= 1 << (row % 64);
             index[1][prefix[1] as usize][row / 64] |= 1 << (row % 64);
+            let mut third = 0;
+            while third < 128 {
+                if prefix.len() == 2 || prefix[2] as usize == third {
+                    index[2][third][row / 64] |= 1 << (row % 64);
+                }
+                third += 1;
+            }
             each += 1;
         }
         row += 1;
@@ -120,8 +131,9 @@ static INDEX: [[Rows; 128]; 2] = {
 pub fn at(text: &[u8], at: usize) -> Option<Finding> {
     let first = INDEX[0].get(usize::from(text[at]))?;
     let second = INDEX[1].get(usize::from(*text.get(at + 1)?))?;
+    let third = INDEX[2].get(usize::from(*text.get(at + 2)?))?;
     for word in 0..first.len() {
-        let mut rows = first[word] & second[word];
+        let mut rows = first[word] & second[word] & third[word];
         while rows != 0 {
             let format = &FORMATS[word * 64 + rows.trailing_zeros() as usize];
             if let Some(finding) = format.read(text, at) {

@@ -8,17 +8,18 @@ mod cue;
 mod env;
 mod format;
 mod key;
+mod login;
 mod name;
 mod named;
 mod providers;
 mod public;
 mod random;
+mod reader;
 mod scanner;
 mod splice;
 #[cfg(test)]
 mod tests;
 mod token;
-mod url;
 mod wrapped;
 
 use std::borrow::Cow;

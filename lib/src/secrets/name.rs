@@ -42,6 +42,7 @@ const LIKELY: &[&str] = &[
     "phpsessid",
     "jsessionid",
     "pepper",
+    "session",
 ];
 
 /// The kinds of key that are secret.
@@ -53,12 +54,15 @@ const SECRET_KEYS: &[&str] = &[
     "integration", "routing", "ingest", "ingestion", "functions", "unseal", "root", "developer", "storage",
 ];
 
-/// Anywhere in a name, these say that its value is meant to be seen, or is not the real thing.
+/// Anywhere in a name, these say that its value is meant to be seen.
+const PUBLIC: &[&str] = &["public", "pub", "publishable", "anon", "publickey", "pubkey", "sitekey"];
+
+/// And these that it is not the real thing, or lasts for one request.
 #[rustfmt::skip]
 const OPEN: &[&str] = &[
-    "public", "pub", "publishable", "anon", "site", "example", "sample", "fake", "dummy", "mock", "invalid",
+    "example", "sample", "fake", "dummy", "mock", "invalid",
     "hashed", "encrypted", "sealed", "masked", "redacted", "csrf", "xsrf", "csrftoken", "csrfmiddlewaretoken",
-    "authenticity", "idempotency", "idempotence", "publickey", "pubkey", "sitekey", "expected",
+    "authenticity", "idempotency", "idempotence", "expected",
 ];
 
 /// The kinds of key and token that only point at something.
@@ -69,7 +73,7 @@ const POINTERS: &[&str] = &[
     "file", "gpg", "pgp", "host", "verify", "verifying", "verification", "search", "project", "issue",
     "instrumentation", "kms", "page", "next", "prev", "continuation", "pagination", "paging", "cursor",
     "sync", "resume", "lock", "cancel", "cancellation", "change", "request", "task", "shard", "state",
-    "query", "asset", "build", "query", "group", "tag", "resource", "component", "block", "event", "correlation",
+    "query", "asset", "build", "site", "socket", "group", "tag", "resource", "component", "block", "event", "correlation",
 ];
 
 /// After the telling word, these make the value a fact about a secret.
@@ -122,7 +126,7 @@ pub fn sense(name: &[u8]) -> Option<Sense> {
     })?;
     let (before, after) = (&words[..at], &words[at + 1..]);
     // A framework's `NEXT_PUBLIC_` is such a word too: what it marks is sent to every browser.
-    if words.iter().any(|word| is_one_of(word, OPEN))
+    if words.iter().any(|word| is_one_of(word, PUBLIC) || is_one_of(word, OPEN))
         || after.iter().any(|word| is_one_of(word, ABOUT))
         || (ends_with(words[at], "key") || ends_with(words[at], "token"))
             && before.last().is_some_and(|word| is_one_of(word, POINTERS))
@@ -137,6 +141,14 @@ pub fn sense(name: &[u8]) -> Option<Sense> {
         [_] | [_, _] if sense >= Sense::Secret => Some(Sense::Likely),
         _ => None,
     }
+}
+
+/// Whether a name says that its value is an id, a digest or for anyone to see.
+pub fn is_public(name: &[u8]) -> bool {
+    const LAST: &[&str] = &["id", "hash", "digest", "sha256", "sha512", "checksum", "etag", "nonce", "cursor"];
+    let words = words(name);
+    words.last().is_some_and(|word| is_one_of(word, LAST))
+        || words.iter().any(|word| is_one_of(word, PUBLIC))
 }
 
 fn word_sense(word: &[u8], before: Option<&[u8]>) -> Option<Sense> {

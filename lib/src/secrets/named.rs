@@ -1,44 +1,33 @@
-//! A random value under a name that says it is secret, in any syntax.
-//!
-//! No language is parsed. From the name, the reader steps over punctuation and a few words that
-//! syntaxes put between a name and its value, and judges what it comes to.
+//! A random value under a name that says it is secret.
 
 use std::ops::Range;
 
 use super::bytes::*;
 use super::name::{self, Sense};
+use super::reader::{Reader, Value};
 use super::{Finding, public, random};
 
-/// How far from its name a value may begin.
-const REACH: usize = 160;
-const LONGEST: usize = 4096;
+const LONGEST_NAME: usize = 64;
 
-/// Words that may stand between a name and its value.
-#[rustfmt::skip]
-const FILLERS: &[&str] = &[
-    "value", "default", "defaultvalue", "string", "str", "static", "const", "char", "byte", "bytes", "key",
-    "b", "r", "u", "f", "l", "u8", "new", "some", "from", "or", "is", "was", "to", "as", "now", "content",
-    "secretstr", "secretstring", "secret", "cdata", "bearer", "token", "basic", "bot", "apikey", "ssws",
-];
-
-/// The words that may open a later line and still lead to the value.
-const LATER: &[&str] = &["value", "default", "string"];
-
-/// Reads the name that has `at` in it. Returns where that name ends.
+/// Reads the name that has `at` in it. Returns the place from which to look for the next.
 pub fn read(text: &[u8], at: usize, found: &mut Vec<Finding>) -> usize {
-    let end = at + URL.leading(&text[at..], 64);
-    let mut start = at - URL.trailing(&text[..at], 64);
+    let mut end = at + URL.leading(&text[at..], LONGEST_NAME);
+    if end == at + LONGEST_NAME {
+        return end;
+    }
+    let mut start = at - URL.trailing(&text[..at], LONGEST_NAME);
     start += usize::from(start < at && text[..start].ends_with(b"\\"));
     // Most names are followed by nothing that could be a value, and that is the cheaper test.
-    let mut reader =
-        Reader { text, name: start..end, at: end, is_assigned: false, is_typed: false };
-    let mut sense = None;
-    while let Some(value) = reader.next() {
-        let drawn = &text[value.span.clone()];
-        if drawn.len() < 8 || !could_be_drawn(drawn) {
+    let (name, mut known) = (start..end, None);
+    for value in Reader::new(text, name.clone()).take(6) {
+        // A long run of code is not read again for each name in it.
+        if value.span.len() > 256 {
+            end = value.span.end - LONGEST_NAME;
+        }
+        if !could_be_drawn(&text[value.span.clone()], value.is_quoted) {
             continue;
         }
-        let Some(sense) = *sense.get_or_insert_with(|| reader.sense()) else { break };
+        let Some(sense) = *known.get_or_insert_with(|| sense(text, name.clone())) else { break };
         if let Some(kind) = judge(text, &value, sense) {
             found.push(Finding::new(kind, value.span.clone()));
             return value.span.end;
@@ -47,195 +36,32 @@ pub fn read(text: &[u8], at: usize, found: &mut Vec<Finding>) -> usize {
     end
 }
 
-fn could_be_drawn(value: &[u8]) -> bool {
+fn could_be_drawn(value: &[u8], is_quoted: bool) -> bool {
+    if value.len() < 8 || !is_quoted && value.iter().any(|it| const { Alphabet::of("()[]{}") }.has(*it)) {
+        return false;
+    }
     let value = &value[..value.len().min(64)];
-    value.iter().all(u8::is_ascii_graphic) && !random::is_words(value)
-        || value.starts_with(b"ey")
-        || value.iter().any(u8::is_ascii_digit) && value.len() >= 24
+    value.len() >= 24 && value.iter().any(u8::is_ascii_digit) || !random::is_words(value)
 }
 
-struct Value {
-    span: Range<usize>,
-    is_quoted: bool,
-    /// There is more than a space between the name and it.
-    is_assigned: bool,
-}
-
-struct Reader<'a> {
-    text: &'a [u8],
-    name: Range<usize>,
-    at: usize,
-    is_assigned: bool,
-    /// A colon was the last sign, so a word may be a type that the value follows.
-    is_typed: bool,
-}
-
-impl Reader<'_> {
-    fn sense(&self) -> Option<Sense> {
-        let Self { text, name, .. } = self;
-        let before = &text[..name.start];
-        if before.ends_with(b"</") && !text[name.clone()].eq_ignore_ascii_case(b"key") {
-            return None;
-        }
-        let sense = name::sense(&text[name.clone()])?;
-        if sense != Sense::Faint {
-            return Some(sense);
-        }
-        // `api.key` and `API key` are one name.
-        let whole = before.len() - URL.and(". ").trailing(before, 24);
-        let is_parameter = matches!(before.last(), Some(b'?' | b'&'));
-        match name::sense(&text[whole..name.end])? {
-            Sense::Secret => Some(Sense::Secret),
-            _ if is_parameter || before.ends_with(b".") => Some(Sense::Likely),
-            _ => Some(Sense::Faint),
-        }
+/// What a name says where it stands.
+fn sense(text: &[u8], name: Range<usize>) -> Option<Sense> {
+    let before = &text[..name.start];
+    let is_in_path = matches!(before, [.., b'<', b'/']) || matches!(before, [.., it, b'/' | b'+'] if ALNUM.has(*it));
+    let is_in_blob = BLOB.trailing(&text[..name.end], 64) == 64 && !random::is_words(&text[name.end - 64..name.end]) && !text[name.end - 64..name.end].contains(&b'=');
+    let sense = name::sense(&text[name.clone()]).filter(|_| !is_in_path && !is_in_blob)?;
+    if sense != Sense::Faint {
+        return Some(sense);
     }
-
-    /// The next thing that could be the value.
-    fn next(&mut self) -> Option<Value> {
-        let text = self.text;
-        let mut only_later_words = false;
-        while self.at < self.name.end + REACH {
-            let rest = text.get(self.at..)?;
-            let is_attached = self.at == self.name.end
-                || self.at == self.name.end + 1 && text[self.name.end] == b'\\';
-            match *rest {
-                [] | [b';', ..] => return None,
-                [b'"' | b'\'' | b'`', ..] if is_attached && self.is_name_quoted() => {}
-                [b'"' | b'\'' | b'`', next, ..] if next == rest[0] => {}
-                [b'"' | b'\'' | b'`', b':' | b'=' | b',', b' ' | b'"', ..] => {}
-                [b'"' | b'\'' | b'`', ..] => return self.quoted(only_later_words),
-                [b'\n', ..] | [b'\\', b'n', ..] => {
-                    let line = text[self.name.end..self.at].trim_ascii_end();
-                    only_later_words |= !line.last().is_some_and(|it| b"=:([|>-\\+".contains(it));
-                    self.at += usize::from(rest[0] == b'\\');
-                }
-                // A name in a list of arguments is not being given the next one.
-                [b',' | b')', ..] if is_attached => return None,
-                [b',', ..] if !self.is_name_quoted() => return None,
-                [b'=' | b':' | b'>' | b',' | b'(', ..] => {
-                    self.is_assigned = true;
-                    self.is_typed = rest[0] == b':';
-                }
-                [b'<', b'/', ..] | [b'<', b'-', ..] => self.at += 1,
-                [b'%', b'3', b'D' | b'd', ..] => (self.at, self.is_assigned) = (self.at + 2, true),
-                [b'.', ..] if is_attached => return None,
-                [
-                    b'&' | b'*' | b'-' | b'+' | b'?' | b'@' | b'#' | b'!' | b'%' | b'^' | b'~',
-                    ..,
-                ] if self.is_assigned && self.opens_password(rest) => {
-                    return self.bare(only_later_words);
-                }
-                [byte, ..] if byte.is_ascii_alphanumeric() || b"_/$.".contains(&byte) => {
-                    return self.bare(only_later_words);
-                }
-                _ => {}
-            }
-            self.at += 1;
-        }
-        None
+    // `api.key`, `API key` and a `key` under `api:` are one name.
+    let parent = before[before.len().saturating_sub(40)..].trim_ascii_end().strip_suffix(b":");
+    let lead = parent.unwrap_or(before);
+    let lead = &lead[lead.len() - URL.and(". ").trailing(lead, 24)..];
+    match name::sense(&[lead, b" key"].concat())? {
+        Sense::Secret => Some(Sense::Secret),
+        _ if parent.is_some() || matches!(before.last(), Some(b'?' | b'&' | b'.')) => Some(Sense::Likely),
+        _ => Some(Sense::Faint),
     }
-
-    fn is_name_quoted(&self) -> bool {
-        let before = &self.text[..self.name.start];
-        let start = before.len() - DOTTED.and(":/").trailing(before, 64);
-        matches!(before[..start].last(), Some(b'"' | b'\'' | b'`' | b':')) || before.ends_with(b":")
-    }
-
-    /// A sign that is the first character of a value, and no operator.
-    fn opens_password(&self, rest: &[u8]) -> bool {
-        !self.text[..self.at].ends_with(b":") && bare_length(rest, 12) == 12
-    }
-
-    fn quoted(&mut self, only_later_words: bool) -> Option<Value> {
-        let (text, start) = (self.text, self.at + 1);
-        let quote = text[self.at];
-        let inside = text[start..].iter().take(LONGEST);
-        let length = inside.take_while(|it| **it != quote && it.is_ascii_graphic()).count();
-        let mut end = start + length;
-        let is_closed = text.get(end).is_none_or(|it| *it == quote || matches!(it, b'\n' | b'\r'));
-        if text[start..end].ends_with(b"\\n") {
-            end -= 2;
-        }
-        end -= usize::from(end > start && text[end - 1] == b'\\');
-        let word = &text[start..end];
-        if !is_closed || word.starts_with(b"${") {
-            // `"Bearer …"` and `"${TOKEN:-…}"` are read on, word by word.
-            self.at = start;
-            return (!only_later_words).then(|| self.bare(false))?;
-        }
-        if only_later_words && !is_one_of(word, LATER) {
-            return None;
-        }
-        let goes_on = is_one_of(word, FILLERS);
-        self.at = if goes_on { start + length + 1 } else { usize::MAX };
-        Some(Value { span: start..end, is_quoted: true, is_assigned: self.is_assigned })
-    }
-
-    fn bare(&mut self, only_later_words: bool) -> Option<Value> {
-        let (text, start) = (self.text, self.at);
-        let rest = &text[start..];
-        let word = &rest[..WORD.leading(rest, 32)];
-        if only_later_words && !is_one_of(word, LATER) {
-            return None;
-        }
-        let is_filler = is_one_of(word, FILLERS)
-            && !matches!(rest.get(word.len()), Some(b'-' | b'+' | b'/' | b'.'));
-        let mut length = if is_filler { word.len() } else { bare_length(rest, LONGEST) };
-        if self.is_in_query() {
-            length = rest[..length].iter().take_while(|it| !matches!(it, b'&' | b'#')).count();
-        }
-        length -= Alphabet::of(".:)]}").trailing(&rest[..length], 3);
-        let call = DOTTED.and(":!").leading(rest, 64);
-        let after = rest[length..].trim_ascii_start();
-        self.at = if is_filler {
-            start + length
-        } else if self.is_assigned && rest.get(call) == Some(&b'(') && wraps(&rest[..call]) {
-            start + call
-        } else if self.is_typed && matches!(after, [b'=' | b'|', ..])
-            || ["||", "??", "?:", "or "].iter().any(|fallback| starts_with(after, fallback))
-        {
-            text.len() - after.len()
-        } else {
-            usize::MAX
-        };
-        self.at = self.at.max(start + 1);
-        Some(Value { span: start..start + length, is_quoted: false, is_assigned: self.is_assigned })
-    }
-
-    fn is_in_query(&self) -> bool {
-        matches!(self.text[..self.name.start].last(), Some(b'?' | b'&'))
-            || self.text[self.name.end..self.at] == *b"="
-                && self.text[self.at..]
-                    .iter()
-                    .take(200)
-                    .take_while(|it| it.is_ascii_graphic())
-                    .skip_while(|it| **it != b'&')
-                    .any(|it| *it == b'=')
-    }
-}
-
-/// A call that returns its argument in another type.
-fn wraps(function: &[u8]) -> bool {
-    [
-        "from",
-        "new",
-        "decode",
-        "decodestring",
-        "fromhex",
-        "unhexlify",
-        "getbytes",
-        "encode",
-        "string",
-        "of",
-    ]
-    .iter()
-    .any(|end| ends_with(function, end))
-}
-
-fn bare_length(text: &[u8], most: usize) -> usize {
-    let is_part = |byte: &&u8| byte.is_ascii_graphic() && !b"\"'`,;<>\\".contains(byte);
-    text.iter().take(most).take_while(is_part).count()
 }
 
 fn judge(text: &[u8], value: &Value, sense: Sense) -> Option<&'static str> {
@@ -255,17 +81,13 @@ fn judge(text: &[u8], value: &Value, sense: Sense) -> Option<&'static str> {
         Sense::Password => (12, 14),
         Sense::Secret if value.is_assigned || value.is_quoted => (16, 12),
         Sense::Secret | Sense::Likely => (20, 20),
-        Sense::Faint if value.is_assigned && !UUID.spells(drawn) && drawn.len() <= 64 => (32, 40),
+        Sense::Faint if value.is_assigned && drawn.len() <= 64 && has_mixed_run(drawn) => (32, 40),
         Sense::Faint => return None,
     };
-    // A prefix such as `acme_live_` reads as words, and must not hide what follows it.
-    let longest = drawn.split(|it| b"_-.:".contains(it)).max_by_key(|part| part.len())?;
+    let is_wordpress_key = drawn.len() == 64 && value.is_quoted && text[value.span.end..].starts_with(b"' )");
     let is_secret = drawn.len() >= shortest
-        && (random::is_random(drawn, bits)
-            || longest.len() >= 20
-                && random::is_random(longest, 20)
-                && !random::is_placeholder(drawn))
-        && is_literal(drawn, value.is_quoted, sense)
+        && random::has_random_part(drawn, bits)
+        && (is_literal(drawn, value.is_quoted, sense) || is_wordpress_key)
         && !public::is_harmless(drawn)
         && !public::is_published(text, value.span.clone())
         && !encodes_words(drawn);
@@ -284,17 +106,17 @@ fn is_literal(value: &[u8], is_quoted: bool, sense: Sense) -> bool {
     let (letters, digits) = (count(u8::is_ascii_alphabetic), count(u8::is_ascii_digit));
     let is_plain = TOKEN.and("%|").spells(value);
     // Minified code reads as random, but its words are short.
-    let longest_run = value.split(|it| !it.is_ascii_alphanumeric()).map(<[u8]>::len).max();
+    let longest_run = longest_run(value);
     let is_code = !is_quoted
-        && (has(b"()[]{}")
-            || contains(value, "&&")
+        && (contains(value, "&&")
             || contains(value, "||")
-            || has(b".:=|") && longest_run < Some(12) && (digits == 0 || sense != Sense::Password)
-            || value.len() < 16 && digits == 0 && is_plain);
+            || has(b".:=|") && longest_run < 12 && (digits == 0 || sense != Sense::Password)
+            || value.len() < 16 && digits == 0 && is_plain
+|| has(b"_") && (longest_run < 12 && UPPER.and("_").spells(value) || value.starts_with(b"0x")));
     let is_pattern = has(b"\\") || ["a-z", "0-9", "(?", ".*"].iter().any(|it| contains(value, it));
     let extension = value.rsplit(|it| *it == b'.').next().filter(|it| it.len() < value.len());
     let is_file = is_plain && extension.is_some_and(|it| it.len() <= 4 && LOWER.spells(it));
-    let is_path = value.starts_with(b"/") && !(BASE64.spells(value) && longest_run >= Some(12));
+    let is_path = value.starts_with(b"/") && !(BASE64.spells(value) && longest_run >= 8 && is_mixed_case(value));
     value.iter().all(u8::is_ascii_graphic)
         && letters >= 2
         && (letters + digits) * 2 > value.len()
@@ -303,6 +125,16 @@ fn is_literal(value: &[u8], is_quoted: bool, sense: Sense) -> bool {
         && !contains(value, "://")
         && !contains(value, "...")
         && !contains(value, "***")
+}
+
+/// A cache's key or a test vector is in hex, and `pk_` marks a publishable key.
+fn has_mixed_run(value: &[u8]) -> bool {
+    let mut runs = value.split(|it| !ALNUM.has(*it));
+    !value.starts_with(b"pk_") && runs.any(|run| run.len() >= 24 && is_mixed_case(run) && !HEX.spells(run))
+}
+
+fn longest_run(value: &[u8]) -> usize {
+    value.split(|it| !it.is_ascii_alphanumeric()).map(<[u8]>::len).max().unwrap_or(0)
 }
 
 /// It stands for a value that is filled in later.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::bytes::{HEX, around, contains, decode, starts_with};
+use super::bytes::{HEX, UPPER, around, contains, decode, starts_with};
 
 #[rustfmt::skip]
 const STARTS: &[&str] = &[
@@ -15,7 +15,7 @@ const STARTS: &[&str] = &[
     "ENC[", "ENC(", "enc:", "encrypted:", "{cipher}", "vault:v", "$ANSIBLE_VAULT", "AQICAH", "AQECAH",
     "gAAAAA", "U2FsdGVkX1", "EJ[", "{AQAAAB",
     // Public and publishable keys
-    "pk_live_", "pk_test_", "pk_prod_", "pk.eyJ", "pk-lf-", "pub_", "pub-", "pubkey-", "public_", "public-", "phc_",
+    "pk_live_", "pk_test_", "pk_prod_", "pk.ey", "pk-lf-", "pub_", "pub-", "pubkey-", "public_", "public-", "phc_",
     "sb_publishable_", "rzp_live_", "rzp_test_", "FLWPUBK", "NRJS-", "ssh-", "ecdsa-", "AAAAB3Nza", "AAAAC3Nza",
     "AAAAE2Vj", "age1", "MIIBIjAN", "MIICIjAN", "MIGfMA0", "MFkwEw", "MCowBQ", "xpub", "LS0tLS1CRUdJTi",
     // References
@@ -49,7 +49,9 @@ pub fn is_harmless(value: &[u8]) -> bool {
     let is_address = value.len() == 42 && starts_with(value, "0x") && HEX.spells(&value[2..]);
     // A sealed secret begins with the length of its RSA block.
     let is_sealed = value.len() > 600 && value.starts_with(b"Ag");
-    is_address || is_sealed || STARTS.iter().any(|start| value.starts_with(start.as_bytes()))
+    // As GnuPG prints a key's fingerprint.
+    let is_fingerprint = value.len() == 40 && HEX.spells(value) && UPPER.spells(value);
+    is_address || is_sealed || is_fingerprint || STARTS.iter().any(|start| value.starts_with(start.as_bytes()))
 }
 
 /// A real credential's shape, but one that is meant for everyone to see.

@@ -2,6 +2,8 @@
 
 use sha2::{Digest, Sha256};
 
+use super::bytes::{BLOB, UUID, is_mixed_case};
+
 /// The cost in bits (one hex digit) of each letter after the row's letter, in the words of program
 /// source. The last column is the end of a word.
 #[rustfmt::skip]
@@ -43,12 +45,22 @@ const SAMPLE: usize = 96;
 const PLACEHOLDER_WORDS: &[&str] = &[
     "example", "sample", "your", "placeholder", "dummy", "fake", "mock", "redacted", "changeme",
     "replace", "insert", "notreal", "invalid", "foobar", "qwerty", "deadbeef", "xxxxx", "todo",
+    "s3cr3t", "ssw0rd", "t0k3n",
 ];
 
 /// Whether a value is no placeholder, and at least `bits` likelier to be random than to be words.
 pub fn is_random(value: &[u8], bits: i32) -> bool {
     let sample = &value[..value.len().min(SAMPLE)];
-    cost_as_words(sample) - cost_as_random(sample) >= bits as f32 && !is_placeholder(value)
+    // Hex that happens to be mostly digits is cheap to spell, and still no word.
+    let is_long_hex = sample.len() >= 32 && UUID.spells(sample);
+    (is_long_hex || cost_as_words(sample) - cost_as_random(sample) >= bits as f32) && !is_placeholder(value)
+}
+
+/// The same, where words or numbers such as `acme_live_` or `1234-` must not hide what follows.
+pub fn has_random_part(value: &[u8], bits: i32) -> bool {
+    let parts = value.split(|it| matches!(it, b'_' | b'-' | b'.' | b':' | b'/'));
+    let longest = parts.max_by_key(|part| part.len()).filter(|part| (20..value.len()).contains(&part.len()));
+    is_random(value, bits) || longest.is_some_and(|part| is_random(part, 16)) && !is_placeholder(value)
 }
 
 pub fn is_placeholder(value: &[u8]) -> bool {
@@ -60,36 +72,40 @@ pub fn is_placeholder(value: &[u8]) -> bool {
 
 fn has_placeholder_word(value: &[u8]) -> bool {
     let is_one_case = |word: &[u8]| {
-        word[1..].iter().all(u8::is_ascii_lowercase) || word.iter().all(u8::is_ascii_uppercase)
+        !word[1..].iter().any(u8::is_ascii_uppercase) || !is_mixed_case(word)
     };
     PLACEHOLDER_WORDS.iter().map(|word| word.as_bytes()).any(|word| {
-        value
-            .windows(word.len())
-            .any(|it| it[0] | 0x20 == word[0] && it.eq_ignore_ascii_case(word) && is_one_case(it))
+        let starts = memchr::memchr2_iter(word[0], word[0].to_ascii_uppercase(), value);
+        let mut candidates = starts.filter_map(|at| value.get(at..at + word.len()));
+        candidates.any(|it| it.eq_ignore_ascii_case(word) && is_one_case(it))
     })
 }
 
 /// Most of it follows from what came before: `0000`, `abcd`, `a1b2c3`, `abcabc`.
 fn is_patterned(value: &[u8]) -> bool {
     let (mut guessed, mut streak) = (0, 0);
+    // One bit for each hash of three characters in a row.
+    let (mut triple, mut seen) = (0, [0u64; 64]);
     for at in 1..value.len() {
         let step = |back: usize| (value[at] | 0x20).wrapping_sub(value[at - back] | 0x20);
         streak = if step(1) == 1 { streak + 1 } else { 0 };
         if streak == 7 {
             return true;
         }
-        let repeats = || at > 2 && value[..at].windows(3).any(|it| it == &value[at - 2..=at]);
-        guessed += usize::from(step(1) <= 1 || at > 1 && step(2) == 1 || repeats());
+        triple = triple << 8 & 0xff_ffff | u32::from(value[at]);
+        let hash = (triple.wrapping_mul(0x9e37_79b1) >> 20) as usize;
+        let repeats = seen[hash / 64] >> (hash % 64) & 1 == 1;
+        seen[hash / 64] |= 1 << (hash % 64);
+        guessed += usize::from(step(1) <= 1 || at > 1 && step(2) == 1 || repeats);
     }
     guessed * 100 > value.len() * 58
 }
 
 fn cost_as_random(value: &[u8]) -> f32 {
     let has = |test: fn(&u8) -> bool| value.iter().any(test);
-    let is_mixed = has(u8::is_ascii_lowercase) && has(u8::is_ascii_uppercase);
-    let each = if has(|byte| !byte.is_ascii_alphanumeric() && !b"+/=-_".contains(byte)) {
-        6.3
-    } else if is_mixed {
+    let each = if has(|byte| !BLOB.has(*byte)) {
+        6.1
+    } else if is_mixed_case(value) {
         6.0
     } else if has(|byte| !byte.is_ascii_hexdigit() && *byte != b'-') {
         if has(|byte| !byte.is_ascii_alphabetic()) { 5.2 } else { 4.7 }
@@ -105,7 +121,8 @@ fn cost_as_words(value: &[u8]) -> f32 {
         if byte.is_ascii_alphabetic() { usize::from((byte | 0x20) - b'a') } else { EDGE }
     };
     let pair = |first: usize, second: usize| {
-        char::from(LETTER_PAIRS[first][second]).to_digit(16).unwrap_or_default() as f32
+        let digit = LETTER_PAIRS[first][second];
+        f32::from(digit % 16 + digit / 64 * 9)
     };
     let (mut cost, mut earlier, mut last) = (0.0, b' ', b' ');
     for &byte in value {
@@ -128,6 +145,7 @@ fn cost_as_words(value: &[u8]) -> f32 {
     cost
 }
 
+/// Whether it is likelier to be words than not.
 pub fn is_words(value: &[u8]) -> bool {
     cost_as_words(value) < cost_as_random(value)
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::bytes::*;
-use super::{Finding, format, public, random};
+use super::{Finding, format, name, public, random};
 
 /// No token is shorter.
 const SHORTEST: usize = 16;
@@ -47,7 +47,7 @@ fn search(text: &[u8], run: Range<usize>, found: &mut Vec<Finding>) -> usize {
     let mut at = run.start;
     while at < run.end {
         let unlisted = || {
-            let is_start = text[at].is_ascii_alphabetic() && ends_at_boundary(&text[..at]);
+            let is_start = (at < run.start + 8 || !ALNUM.has(text[at - 1])) && text[at].is_ascii_alphabetic() && ends_at_boundary(&text[..at]);
             let readers = [signed_token, discord_token, encoded_key, unlisted_token];
             is_start.then(|| readers.iter().find_map(|read| read(text, at)))?
         };
@@ -131,6 +131,13 @@ const OPEN_WORDS: &[&str] = &[
     "idempotency", "idem", "example", "fake", "dummy", "mock", "sample", "sig", "csrf", "doc", "node",
 ];
 
+/// Whether the text ends in the likes of `sha256=` or `"uploadId": "`.
+fn is_named_as_public(before: &[u8]) -> bool {
+    let name = &before[..before.len() - Alphabet::of("\\\"':= ").trailing(before, 6)];
+    let gap = &before[name.len()..];
+    gap.iter().any(|it| b":=".contains(it)) && name::is_public(&name[name.len() - URL.trailing(name, 64)..])
+}
+
 /// The shape that most providers have settled on: a short prefix, then one long random run.
 fn unlisted_token(text: &[u8], at: usize) -> Option<Finding> {
     if matches!(text[..at].last(), Some(b'-' | b'_' | b'.' | b'+' | b'/')) {
@@ -160,18 +167,19 @@ fn unlisted_token(text: &[u8], at: usize) -> Option<Finding> {
         [next, ..] => matches!(next, b'/' | b'+' | b'(') || body.len() > 256,
         [] => false,
     };
-    let is_mixed =
-        body.iter().any(u8::is_ascii_lowercase) && body.iter().any(u8::is_ascii_uppercase);
+    let is_mixed = is_mixed_case(body);
     let is_long_enough = if is_telling {
         body.len() >= if is_mixed { 20 } else { 32 } && !(UUID.spells(body) && body.contains(&b'-'))
     } else {
-        // Any long base64url string has a short run and a dash at its start now and then.
+        // Now and then a digest in base64url, of 43 or 86 characters, begins like a prefix.
         let prefix = &text[at..from];
         let is_plain = LOWER.and("_-").spells(prefix) && prefix.len() <= 16;
-        is_plain && is_mixed && body.len() >= 32 && (ALNUM.spells(body) || prefix.len() > 4)
+        is_plain && is_mixed && body.len() >= 32 && (ALNUM.spells(body) || random::is_words(prefix) && prefix.len() > 4 && !matches!(end - at, 43 | 86))
     };
     let is_secret = is_long_enough
         && !is_file_or_blob
+        && !is_named_as_public(&text[..at])
+        && !random::is_placeholder(&text[at..end])
         && random::is_random(body, if is_telling { 20 } else { 40 })
         && !public::is_harmless(&text[at..end])
         && !public::is_published(text, at..end);

@@ -1,4 +1,4 @@
-//! Passwords in URLs and on command lines.
+//! Passwords that have no name: in URLs, on command lines and beside a user's name.
 
 use std::ops::Range;
 
@@ -96,12 +96,7 @@ pub fn flag(text: &[u8], at: usize) -> Option<Finding> {
         } else {
             start + user..start + word.len()
         };
-        let is_secret = place.len() >= 10
-            && contains(&text[at.saturating_sub(200)..at], program)
-            && text[place.clone()].iter().any(u8::is_ascii_alphabetic)
-            && named::is_chosen(&text[place.clone()])
-            && !public::is_published(text, place.clone());
-        is_secret.then(|| Finding::new("password", place))
+        chosen(text, place).filter(|_| contains(&text[at.saturating_sub(200)..at], program))
     })
 }
 
@@ -115,4 +110,36 @@ pub fn signature(text: &[u8], at: usize) -> Option<Finding> {
         && ["sv=", "sr="].iter().any(|it| contains(around(text, value.clone(), 300), it))
         && random::is_random(&text[value.clone()], 20);
     is_secret.then(|| Finding::new("azure-sas-token", value))
+}
+
+/// At the name in `login("user", "password")` or `auth=("user", "password")`.
+pub fn pair(text: &[u8], at: usize) -> Option<Finding> {
+    let rest = &text[at..text.len().min(at + 300)];
+    let arguments = rest[LOWER.and("ACL=").leading(rest, 16)..].strip_prefix(b"(")?;
+    let first = DOTTED.and("\"'@+").leading(arguments, 100);
+    let second = arguments[first..].strip_prefix(b",")?.trim_ascii_start();
+    let quote = second.first().filter(|it| b"\"'".contains(it))?;
+    let start = at + rest.len() - second.len() + 1;
+    chosen(text, start..start + second[1..].iter().position(|it| it == quote)?)
+}
+
+/// At SQL's `IDENTIFIED BY 'password'`.
+pub fn identified(text: &[u8], at: usize) -> Option<Finding> {
+    let clause = &text[at..at + WORD.and(" ").leading(&text[at..], 60)];
+    let start = at + clause.len() + 1;
+    let quote = text.get(start - 1).filter(|it| b"\"'".contains(it) && ends_with(clause, " by "))?;
+    chosen(text, start..start + text[start..].iter().take(128).position(|it| it == quote)?)
+}
+
+/// With no name to go by, it takes a little more.
+fn chosen(text: &[u8], place: Range<usize>) -> Option<Finding> {
+    let password = &text[place.clone()];
+    let is_secret = password.len() >= 10
+        && password.iter().all(u8::is_ascii_graphic)
+        && password.iter().any(u8::is_ascii_alphabetic)
+        && random::is_random(password, 10)
+        && !named::is_reference(password)
+        && !public::is_harmless(password)
+        && !public::is_published(text, place.clone());
+    is_secret.then(|| Finding::new("password", place))
 }

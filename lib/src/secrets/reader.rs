@@ -1,0 +1,239 @@
+//! Finds what a name is given, in any syntax.
+//!
+//! No language is parsed. From the name, the reader steps over punctuation and the few words that
+//! syntaxes put between a name and its value, and offers whatever it comes to.
+
+use std::ops::Range;
+
+use super::bytes::*;
+
+/// How far from its name a value may begin.
+const REACH: usize = 160;
+const LONGEST: usize = 4096;
+const QUOTES: Alphabet = Alphabet::of("\"'`");
+
+/// Words that may stand between a name and its value.
+#[rustfmt::skip]
+const FILLERS: &[&str] = &[
+    "value", "default", "string", "str", "byte", "key", "b", "r", "u", "f", "l", "u8", "new", "or", "is",
+    "was", "to", "as", "now", "secret", "cdata", "bearer", "token", "basic", "bot", "apikey", "await",
+];
+
+/// The ends of the names of calls that return their argument in another type, or fall back on it.
+#[rustfmt::skip]
+const WRAPPERS: &[&str] = &[
+    "from", "new", "some", "decode", "encode", "encoder", "hex", "unhexlify", "bytes", "string", "str", "of",
+    "field", "secret", "password", "unwrap_or", "unwrap_or_else", "orelse", "getorelse",
+];
+
+pub struct Value {
+    pub span: Range<usize>,
+    pub is_quoted: bool,
+    /// There is more than a space between the name and it.
+    pub is_assigned: bool,
+}
+
+pub struct Reader<'a> {
+    text: &'a [u8],
+    name: Range<usize>,
+    /// Past the end of the text when this way leads no further.
+    at: usize,
+    is_assigned: bool,
+    has_tried_record: bool,
+}
+
+impl Iterator for Reader<'_> {
+    type Item = Value;
+
+    fn next(&mut self) -> Option<Value> {
+        if let Some(value) = self.step() {
+            return Some(value);
+        }
+        if std::mem::replace(&mut self.has_tried_record, true) {
+            return None;
+        }
+        (self.at, self.is_assigned) = (self.name.end + self.record()?, true);
+        self.step()
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(text: &'a [u8], name: Range<usize>) -> Self {
+        let at = name.end + declaration(&text[name.end..]).unwrap_or(0);
+        Self { text, name, at, is_assigned: false, has_tried_record: false }
+    }
+
+    fn step(&mut self) -> Option<Value> {
+        let text = self.text;
+        while self.at < self.name.end + REACH {
+            let rest = text.get(self.at..)?;
+            let is_attached = self.at == self.name.end
+                || self.at == self.name.end + 1 && text[self.name.end] == b'\\';
+            match *rest {
+                [] | [b';', ..] => return None,
+                // It is one of several arguments, or a part of a path or of a longer name.
+                [b',' | b')' | b'.' | b'/' | b'@' | b'#' | b'+', ..] if is_attached => return None,
+                [quote, ref after @ ..] if QUOTES.has(quote) => {
+                    let closes_name = is_attached && self.is_name_quoted();
+                    if !closes_name && after.first() != Some(&quote) {
+                        return Some(self.quoted());
+                    }
+                }
+                [b'\n', ..] | [b'\\', b'n', ..] => {
+                    let line = text[self.name.end..self.at].trim_ascii_end();
+                    let is_flag = text[self.name.start] == b'-' && line.ends_with(b",");
+                    if !is_flag && !line.last().is_some_and(|it| b"=:([|>-\\+".contains(it)) {
+                        return None;
+                    }
+                    self.at += usize::from(rest[0] == b'\\');
+                }
+                [b',', ..] if !self.is_name_quoted() => return None,
+                [b'=' | b':' | b'>' | b',' | b'(' | b'{', ..] => self.is_assigned = true,
+                [b'<', b'/', ..] => return None,
+                [b'<', b'-', ..] => (self.at, self.is_assigned) = (self.at + 1, true),
+                [b'%', b'3', b'D' | b'd', ..] => (self.at, self.is_assigned) = (self.at + 2, true),
+                [b'.', ..] if text[self.at - 1] == b')' => {}
+                [b'-', ..] if text[self.at - 1] == b':' => {}
+                [b'&' | b'!', ..] if text[..self.at].ends_with(b": ") => return Some(self.bare()),
+                [byte, ..] if WORD.and("/$.").has(byte) => return Some(self.bare()),
+                // A sign that opens a value, and is no operator.
+                [byte, ..] if Alphabet::of("&*-+?@#!%^~").has(byte) && bare_length(rest, 12) == 12 => {
+                    return Some(self.bare());
+                }
+                _ => {}
+            }
+            self.at += 1;
+        }
+        None
+    }
+
+    fn is_name_quoted(&self) -> bool {
+        let before = &self.text[..self.name.start];
+        let start = before.len() - DOTTED.and(":/").trailing(before, 64);
+        before[..start].last().is_some_and(|it| QUOTES.has(*it)) || before.ends_with(b":")
+    }
+
+    /// Where the name is itself a value, as in `name: TOKEN`, how far on the record's own value is.
+    fn record(&self) -> Option<usize> {
+        let before = self.text[..self.name.start].trim_ascii_end();
+        if !matches!(before.last()?, b'"' | b'\'' | b'>' | b':') {
+            return None;
+        }
+        let rest = &self.text[self.name.end..self.text.len().min(self.name.end + REACH - 16)];
+        // A name that is followed by a colon has had its value.
+        if rest[QUOTES.and(" \\").leading(rest, 4)..].first().is_none_or(|it| b":=()]".contains(it)) {
+            return None;
+        }
+        let is_attribute = before.ends_with(b"=\"");
+        for at in 1..rest.len() {
+            let word = match rest[at] {
+                b'}' => return None,
+                b'>' if is_attribute => return (rest[at - 1] != b'/').then_some(at + 1),
+                byte if ALNUM.has(byte) && !WORD.has(rest[at - 1]) => &rest[at..at + WORD.leading(&rest[at..], 16)],
+                _ => continue,
+            };
+            let end = at + word.len() + QUOTES.and(" \\").leading(&rest[at + word.len()..], 16);
+            if matches!(rest.get(end), Some(b':' | b'=' | b'>')) {
+                if is_one_of(word, &["value", "default", "defaultvalue", "parametervalue", "content"])
+                    || word == b"string" && rest[at - 1] == b'<'
+                {
+                    return Some(end);
+                }
+                if is_one_of(word, &["name", "key"]) && rest[at - 1] != b'/' {
+                    return None;
+                }
+            }
+        }
+        None
+    }
+
+    fn quoted(&mut self) -> Value {
+        let (text, start) = (self.text, self.at + 1);
+        let quote = text[self.at];
+        let inside = text[start..].iter().take(LONGEST);
+        let mut end = start + inside.take_while(|it| **it != quote && it.is_ascii_graphic()).count();
+        // WordPress draws its keys from every printable character, the space included.
+        if text.get(start + 64) == Some(&quote) && !text[start..start + 64].contains(&quote) && text[..self.name.start].ends_with(b"'") {
+            end = start + 64;
+        }
+        let is_closed = text.get(end).is_none_or(|it| *it == quote || matches!(it, b'\n' | b'\r'));
+        let is_expansion = text[start..].starts_with(b"${") && self.is_assigned;
+        if !is_closed && !is_expansion {
+            // `"Bearer …"` is read on, word by word.
+            self.at = start;
+            return self.bare();
+        }
+        let word = &text[start..end];
+        let word = word.strip_suffix(b"\\").unwrap_or(word);
+        let word = word.strip_suffix(b"\\n").unwrap_or(word);
+        self.at = match word.windows(2).position(|pair| pair == b":-") {
+            Some(fallback) if is_expansion => start + fallback + 2,
+            _ => usize::MAX,
+        };
+        Value { span: start..start + word.len(), is_quoted: true, is_assigned: self.is_assigned }
+    }
+
+    fn bare(&mut self) -> Value {
+        let (start, rest) = (self.at, &self.text[self.at..]);
+        let word = &rest[..WORD.leading(rest, 32)];
+        let is_filler = is_one_of(word, FILLERS)
+            && !rest.get(word.len()).is_some_and(|it| b"-+/.".contains(it))
+            && !rest[word.len()..].starts_with(b"::");
+        let mut length = if is_filler { word.len() } else { bare_length(rest, LONGEST) };
+        if !is_filler && self.is_in_query(&rest[..length]) {
+            length = rest[..length].iter().take_while(|it| !matches!(it, b'&' | b'#')).count();
+        }
+        length -= Alphabet::of(".:)]}").trailing(&rest[..length], 3);
+        let onward = if is_filler { Some(length) } else { self.onward(rest, length) };
+        self.at = onward.map_or(usize::MAX, |onward| start + onward.max(1));
+        Value { span: start..start + length, is_quoted: false, is_assigned: self.is_assigned }
+    }
+
+    /// How far on to look if the word that opens `rest` is not the value.
+    fn onward(&mut self, rest: &[u8], length: usize) -> Option<usize> {
+        let (word, after) = (&rest[..length], rest[length..].trim_ascii_start());
+        let next = rest.len() - after.len();
+        let call = DOTTED.and(":").leading(rest, 64);
+        if rest.get(call) == Some(&b'(') {
+            let wraps = WRAPPERS.iter().any(|end| ends_with(&rest[..call], end));
+            return wraps.then_some(call);
+        }
+        if !self.is_assigned {
+            // "The token for staging is …"
+            let clause = &rest[..URL.and(" ").leading(rest, 48)];
+            let verb = clause.windows(4).position(|it| it == b" is ");
+            let colon = rest[clause.len()..].starts_with(b": ").then_some(clause.len());
+            return verb.or(colon).filter(|_| is_one_of(word, &["for", "of", "on", "in"]));
+        }
+        let is_scheme = ends_with(&self.text[self.name.clone()], "authorization") && rest.get(length) == Some(&b' ');
+        let is_yaml_tag = matches!(rest.first(), Some(b'&' | b'!'));
+        let falls_back = ["||", "??", "?:", "or "].iter().any(|sign| starts_with(after, sign));
+        (is_scheme || is_yaml_tag || falls_back || ends_with(word, "-SecureString")).then_some(next)
+    }
+
+    fn is_in_query(&self, value: &[u8]) -> bool {
+        let has_next_pair = || {
+            let mut pairs = value.split(|it| *it == b'&').skip(1);
+            pairs.any(|pair| pair.get(LOWER.and("_").leading(pair, 32)) == Some(&b'='))
+        };
+        matches!(self.text[..self.name.start].last(), Some(b'?' | b'&'))
+            || self.text[self.name.end..self.at] == *b"=" && has_next_pair()
+    }
+}
+
+/// The length of a type or the like between a name and its `=`.
+fn declaration(rest: &[u8]) -> Option<usize> {
+    let alphabet = match rest {
+        [b':' | b'?', ..] => WORD.and(":?[]<>&'|. "),
+        [b'[', ..] => UPPER.and("[]_ "),
+        _ if rest.starts_with(b" { get;") => LOWER.and("{;} "),
+        _ => return None,
+    };
+    let length = alphabet.leading(rest, 48);
+    (rest[length..].starts_with(b"= ") && rest[..length].ends_with(b" ")).then_some(length)
+}
+
+fn bare_length(text: &[u8], most: usize) -> usize {
+    let is_part = |byte: &&u8| byte.is_ascii_graphic() && !Alphabet::of("\"'`,;<>\\").has(**byte);
+    text.iter().take(most).take_while(is_part).count()
+}
