@@ -22,6 +22,8 @@ mod reviews;
 mod run_referee_guard;
 mod runner;
 mod session_guards_in_client;
+mod paste_guard;
+mod secret_scanner;
 mod shell_hook;
 mod test_gate;
 mod worktree_gate;

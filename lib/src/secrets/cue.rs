@@ -1,4 +1,4 @@
-//! Secrets that only the text around them gives away. One pass looks for three-letter cues.
+//! Secrets that only the text around them gives away.
 
 use super::{Finding, key, login, named};
 
@@ -27,7 +27,8 @@ const CUES: &[(&[u8], Cue)] = &[
 ];
 
 /// The low five bits of three bytes, which are the same in either case.
-const fn roll(hash: usize, byte: u8) -> usize {
+#[inline(always)]
+pub const fn roll(hash: usize, byte: u8) -> usize {
     (hash << 5 | (byte & 31) as usize) & 0x7fff
 }
 
@@ -42,18 +43,14 @@ static OPENINGS: [u8; 0x1000] = {
     bits
 };
 
-pub fn find(text: &[u8], found: &mut Vec<Finding>) {
-    let (mut hash, mut read_to) = (0, 0);
-    for (last, &byte) in text.iter().enumerate() {
-        hash = roll(hash, byte);
-        if OPENINGS[hash / 8] >> (hash % 8) & 1 == 1 && last >= read_to + 2 {
-            read_to = follow(text, last - 2, found);
-        }
-    }
+/// Whether a cue may begin with the three bytes that [`roll`] made this of.
+#[inline(always)]
+pub fn may_open(hash: usize) -> bool {
+    OPENINGS[hash / 8 % OPENINGS.len()] >> (hash % 8) & 1 == 1
 }
 
 /// Returns the place before which no other cue counts.
-fn follow(text: &[u8], at: usize, found: &mut Vec<Finding>) -> usize {
+pub fn follow(text: &[u8], at: usize, found: &mut Vec<Finding>) -> usize {
     let first = text[at].to_ascii_lowercase();
     let is_here = |cue: &[u8]| {
         cue[0] == first

@@ -63,8 +63,11 @@ impl Format {
         if head.len() < least.min(96) {
             return None;
         }
+        if head.get(..48).is_some_and(random::is_patterned) {
+            return None;
+        }
         let drawn = if at - start > head.len() { &text[start..at] } else { head };
-        let bits = if prefix.len() > 4 { 0 } else { 8 };
+        let bits = if prefix.len() > 4 { -2 } else { 8 };
         if !self.checksum.is_some_and(|holds| holds(head)) && !random::has_random_part(drawn, bits) {
             return None;
         }

@@ -11,6 +11,7 @@ mod key;
 mod login;
 mod name;
 mod named;
+mod pass;
 mod providers;
 mod public;
 mod random;
@@ -51,21 +52,12 @@ impl Finding {
 /// Every secret in a text, in order and apart.
 pub fn find(text: impl AsRef<[u8]>) -> Vec<Finding> {
     let text = text.as_ref();
-    if splice::colours(text).next().is_none() {
-        return find_in_plain(text);
+    let mut found = pass::over(text);
+    // A colour code may split a token, or be all that parts it from the word before.
+    if splice::colours(text).next().is_some() {
+        let plain = Spliced::without(text, splice::colours(text));
+        found.extend(pass::over(&plain.text).into_iter().map(|it| plain.restore(it)));
     }
-    let plain = Spliced::without(text, splice::colours(text));
-    // A colour code may also be all that parts a token from the word before it.
-    let mut found = Vec::new();
-    token::find(text, &mut found);
-    found.extend(find_in_plain(&plain.text).into_iter().map(|it| plain.restore(it)));
-    merge(found)
-}
-
-fn find_in_plain(text: &[u8]) -> Vec<Finding> {
-    let mut found = Vec::new();
-    token::find(text, &mut found);
-    cue::find(text, &mut found);
     merge(found)
 }
 

@@ -113,7 +113,7 @@ fn is_literal(value: &[u8], is_quoted: bool, sense: Sense) -> bool {
             || has(b".:=|") && longest_run < 12 && (digits == 0 || sense != Sense::Password)
             || value.len() < 16 && digits == 0 && is_plain
 || has(b"_") && (longest_run < 12 && UPPER.and("_").spells(value) || value.starts_with(b"0x")));
-    let is_pattern = has(b"\\") || ["a-z", "0-9", "(?", ".*"].iter().any(|it| contains(value, it));
+    let is_pattern = has(b"\\") || ["[a-z", "[A-Z", "[0-9", "[^", "(?", ".*"].iter().any(|it| contains(value, it));
     let extension = value.rsplit(|it| *it == b'.').next().filter(|it| it.len() < value.len());
     let is_file = is_plain && extension.is_some_and(|it| it.len() <= 4 && LOWER.spells(it));
     let is_path = value.starts_with(b"/") && !(BASE64.spells(value) && longest_run >= 8 && is_mixed_case(value));

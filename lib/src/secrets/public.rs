@@ -51,7 +51,8 @@ pub fn is_harmless(value: &[u8]) -> bool {
     let is_sealed = value.len() > 600 && value.starts_with(b"Ag");
     // As GnuPG prints a key's fingerprint.
     let is_fingerprint = value.len() == 40 && HEX.spells(value) && UPPER.spells(value);
-    is_address || is_sealed || is_fingerprint || STARTS.iter().any(|start| value.starts_with(start.as_bytes()))
+    let is_datadog_client = value.strip_prefix(b"pub").is_some_and(|rest| HEX.spells(rest));
+is_address || is_datadog_client || is_sealed || is_fingerprint || STARTS.iter().any(|start| value.starts_with(start.as_bytes()))
 }
 
 /// A real credential's shape, but one that is meant for everyone to see.

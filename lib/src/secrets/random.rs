@@ -45,7 +45,7 @@ const SAMPLE: usize = 96;
 const PLACEHOLDER_WORDS: &[&str] = &[
     "example", "sample", "your", "placeholder", "dummy", "fake", "mock", "redacted", "changeme",
     "replace", "insert", "notreal", "invalid", "foobar", "qwerty", "deadbeef", "xxxxx", "todo",
-    "s3cr3t", "ssw0rd", "t0k3n",
+    "s3cr3t", "ssw0rd", "t0k3n", "q2w3e", "asdfg",
 ];
 
 /// Whether a value is no placeholder, and at least `bits` likelier to be random than to be words.
@@ -82,7 +82,7 @@ fn has_placeholder_word(value: &[u8]) -> bool {
 }
 
 /// Most of it follows from what came before: `0000`, `abcd`, `a1b2c3`, `abcabc`.
-fn is_patterned(value: &[u8]) -> bool {
+pub fn is_patterned(value: &[u8]) -> bool {
     let (mut guessed, mut streak) = (0, 0);
     // One bit for each hash of three characters in a row.
     let (mut triple, mut seen) = (0, [0u64; 64]);

@@ -5,45 +5,8 @@ use std::ops::Range;
 use super::bytes::*;
 use super::{Finding, format, name, public, random};
 
-/// No token is shorter.
-const SHORTEST: usize = 16;
-
-static IS_TOKEN: [bool; 256] = {
-    let (mut table, alphabet, mut byte) = ([false; 256], TOKEN.and("!|$"), 0);
-    while byte < 128 {
-        table[byte] = alphabet.has(byte as u8);
-        byte += 1;
-    }
-    table
-};
-
-pub fn find(text: &[u8], found: &mut Vec<Finding>) {
-    let is_token = |byte: &u8| IS_TOKEN[usize::from(*byte)];
-    let mut start = 0;
-    // Looking at the far end first passes over most of ordinary text unread.
-    while let Some(window) = text.get(start..start + SHORTEST) {
-        if let Some(gap) = window.iter().rposition(|byte| !is_token(byte)) {
-            start += gap + 1;
-            continue;
-        }
-        let end = start + text[start..].iter().take_while(|byte| is_token(byte)).count();
-        if changes_class(&text[start..end]) {
-            start = search(text, start..end, found);
-        }
-        start = start.max(end);
-    }
-}
-
-/// Random text keeps moving between digits and the two cases. A plain name or path does not.
-fn changes_class(run: &[u8]) -> bool {
-    let changes = |pair: &&[u8]| {
-        pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase() || pair[1].is_ascii_digit()
-    };
-    run.windows(2).filter(changes).nth(2).is_some()
-}
-
 /// Returns where it stopped, which a token with unusual characters puts past the run.
-fn search(text: &[u8], run: Range<usize>, found: &mut Vec<Finding>) -> usize {
+pub fn search(text: &[u8], run: Range<usize>, found: &mut Vec<Finding>) -> usize {
     let mut at = run.start;
     while at < run.end {
         let unlisted = || {
