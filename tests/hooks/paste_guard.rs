@@ -53,7 +53,8 @@ fn personal_data_is_replaced_and_its_look_alikes_are_not() {
 fn a_wrapped_token_and_a_cut_key_go_whole() {
     let (sandbox, token) = (Sandbox::new(), token());
     let long = format!("sk-ant-api03-{}AA", sample("long", 93));
-    let key = format!("{0}BEGIN RSA PRIVATE KEY{0}\n{1}\n{2}", "-----", sample("a", 64), sample("b", 11));
+    let key =
+        format!("{0}BEGIN RSA PRIVATE KEY{0}\n{1}\n{2}", "-----", sample("a", 64), sample("b", 11));
     let wrap = |text: &str, at: usize, gap: &str| [&text[..at], &text[at..]].join(gap);
     for secret in [
         wrap(&token, 6, "\n"),
@@ -85,7 +86,11 @@ fn the_clean_copy_goes_to_a_clipboard_that_works_or_else_to_a_private_file() {
     assert_eq!(sandbox.path(file).metadata().unwrap().permissions().mode() & 0o077, 0);
 
     sandbox.write("~/bin/xclip", "#!/bin/sh\n/bin/cat > ~/clipboard\n");
-    assert_snapshot!(guard(&sandbox).prompt(&prompt), @"");
+    assert_snapshot!(guard(&sandbox).prompt(&prompt), @r"
+    block [paste-guard] This prompt was not sent. It holds 1 email-address, 1 github-token.
+    A clean copy is on the clipboard. Send that instead.
+    To send it as it is, start it with `raw:`.
+    ");
     assert_eq!(sandbox.read("~/clipboard"), clean);
     assert_nowhere(&sandbox, &token[4..16]);
     assert_nowhere(&sandbox, "dana@");
@@ -98,12 +103,14 @@ fn the_clean_copy_goes_to_a_clipboard_that_works_or_else_to_a_private_file() {
 fn settings_choose_what_counts() {
     let image = json!({"prompt": "[Image #1]", "attachments": [{"type": "image"}]});
     guard(&Sandbox::new()).event("UserPromptSubmit", image.clone()).assert_silent();
-    let sandbox = Sandbox::new().file(".claude/tenter.toml", "[paste-guard]\nimages = true\npii = false");
+    let sandbox =
+        Sandbox::new().file(".claude/tenter.toml", "[paste-guard]\nimages = true\npii = false");
     assert!(guard(&sandbox).event("UserPromptSubmit", image).assert_says("1 image").blocks());
     assert!(guard(&sandbox).prompt("dana@northwind.io").blocks());
 
     for setting in ["pii = false", "emails = false", "allow_domains = ['Northwind.io']"] {
-        let sandbox = Sandbox::new().file("~/.claude/tenter.toml", format!("[paste-guard]\n{setting}"));
+        let sandbox =
+            Sandbox::new().file("~/.claude/tenter.toml", format!("[paste-guard]\n{setting}"));
         guard(&sandbox).prompt("dana@eu.northwind.io").assert_silent();
         assert!(guard(&sandbox).prompt(&token()).blocks());
     }
@@ -116,8 +123,13 @@ fn audit(sandbox: &Sandbox, folder: &str) -> Vec<Value> {
 
 #[test]
 fn the_audit_log_has_one_redacted_line_for_each_prompt() {
-    let sandbox = Sandbox::new().file(".claude/tenter.toml", "[audit-log]\nredact = false\ndir = '.'");
-    let prompt = format!("{} dana@northwind.io\n{{\"user\":\"forged\"}}\n{}", token(), "long ".repeat(20_000));
+    let sandbox =
+        Sandbox::new().file(".claude/tenter.toml", "[audit-log]\nredact = false\ndir = '.'");
+    let prompt = format!(
+        "{} dana@northwind.io\n{{\"user\":\"forged\"}}\n{}",
+        token(),
+        "long ".repeat(20_000)
+    );
     std::thread::scope(|scope| {
         for session in 0..8 {
             let hook = sandbox.hook("audit-log").session(&format!("s{session}"));
@@ -138,7 +150,8 @@ fn the_audit_log_has_one_redacted_line_for_each_prompt() {
 
 #[test]
 fn the_audit_log_goes_where_the_user_says_and_tells_of_a_failure_once() {
-    let sandbox = Sandbox::new().file("~/.claude/tenter.toml", "[audit-log]\nredact = false\ndir = 'logs'");
+    let sandbox =
+        Sandbox::new().file("~/.claude/tenter.toml", "[audit-log]\nredact = false\ndir = 'logs'");
     let hook = sandbox.hook("audit-log");
     hook.prompt(&token()).assert_silent();
     assert_eq!(audit(&sandbox, "~/logs")[0]["text"], token());

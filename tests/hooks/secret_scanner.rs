@@ -33,7 +33,9 @@ fn shown(sandbox: &Sandbox, command: &str, stdout: &str) -> String {
     let response = json!({"stdout": stdout, "stderr": "", "interrupted": false});
     let output = replaced(&after(sandbox, "Bash", json!({"command": command}), response));
     let text = output["stdout"].as_str().unwrap_or(stdout).to_owned();
-    ["secret", "url-password", "github-token"].iter().fold(text, |text, kind| text.replace(&label(kind), "#"))
+    ["secret", "url-password", "github-token"]
+        .iter()
+        .fold(text, |text, kind| text.replace(&label(kind), "#"))
 }
 
 #[track_caller]
@@ -45,7 +47,11 @@ pub fn assert_nowhere(sandbox: &Sandbox, value: &str) {
 fn generated_secrets_are_found_and_their_look_alikes_pass() {
     let (sandbox, folder) = (Sandbox::new(), workspace().join("tests/secrets"));
     for (formats, cases) in [("formats.toml", "2"), ("syntaxes.toml", "4")] {
-        let score = sandbox.program("python3").args([folder.join("score"), "--formats".into(), folder.join(formats)]);
+        let score = sandbox.program("python3").args([
+            folder.join("score"),
+            "--formats".into(),
+            folder.join(formats),
+        ]);
         let marks = ["--per-kind", cases, "--min-found", "98", "--max-false", "1", "--"];
         let answer = score.args(marks).args([binary("secret-scanner")]).run();
         assert_eq!(answer.code, 0, "{answer}");
@@ -55,7 +61,12 @@ fn generated_secrets_are_found_and_their_look_alikes_pass() {
 #[test]
 fn a_write_is_refused_by_kind_and_line_and_the_value_is_kept_nowhere() {
     let (sandbox, token) = (Sandbox::new(), token());
-    assert_snapshot!(write(&sandbox, "app.py", &format!("import os\r\n\r\nclient = Client('{token}')\r\n")), @"");
+    assert_snapshot!(write(&sandbox, "app.py", &format!("import os\r\n\r\nclient = Client('{token}')\r\n")), @r"
+    block [secret-scanner] This would write 1 secret:
+      app.py, line 3: github-token (fingerprint m4ceang6u3t3)
+    Instead: Read it from the environment, and keep the value in an env file that git ignores. If it is no secret, the user can add its fingerprint to `allow` under [secret-scanner].
+    To let this exact call through once, the user can run: tenter allow ID
+    ");
     write(&sandbox, "app.py", "client = Client(os.environ['GITHUB_TOKEN'])").assert_silent();
 
     let guard = sandbox.hook("secret-scanner");
@@ -68,11 +79,15 @@ fn a_write_is_refused_by_kind_and_line_and_the_value_is_kept_nowhere() {
         format!("git apply <<'E'\n--- a/a\n+++ b/a\n@@ -0,0 +1 @@\n+{token}\nE"),
     ] {
         let answer = guard.bash(&command);
-        assert!(answer.blocks() && !answer.to_string().contains(&token[4..16]), "{command}: {answer}");
+        assert!(
+            answer.blocks() && !answer.to_string().contains(&token[4..16]),
+            "{command}: {answer}"
+        );
     }
     let cell = json!({"notebook_path": sandbox.path("a.ipynb"), "new_source": token});
     assert!(guard.call("NotebookEdit", cell).blocks());
-    let skill = json!({"tool_name": "Bash", "tool_input": {"command": format!("echo {token} > a")}});
+    let skill =
+        json!({"tool_name": "Bash", "tool_input": {"command": format!("echo {token} > a")}});
     assert!(guard.event("PreSkillShellCommand", skill).blocks());
     assert_nowhere(&sandbox, &token[4..16]);
 
@@ -89,9 +104,14 @@ fn a_write_is_refused_by_kind_and_line_and_the_value_is_kept_nowhere() {
 
 #[test]
 fn a_value_that_the_file_had_and_an_ignored_env_file_pass() {
-    let (token, hex) = (token(), "0f3a9c71d24be85566c1e0a7b93d48f2".chars().rev().collect::<String>());
-    let sandbox = Sandbox::new().file(".gitignore", ".env\nlocal.py\n").file("a.py", format!("a = '{token}'\nb = '{hex}'\n")).committed();
-    write(&sandbox, "a.py", &format!("# Moved\nc = '{token}'\napi_key = '{hex}'\n")).assert_silent();
+    let (token, hex) =
+        (token(), "0f3a9c71d24be85566c1e0a7b93d48f2".chars().rev().collect::<String>());
+    let sandbox = Sandbox::new()
+        .file(".gitignore", ".env\nlocal.py\n")
+        .file("a.py", format!("a = '{token}'\nb = '{hex}'\n"))
+        .committed();
+    write(&sandbox, "a.py", &format!("# Moved\nc = '{token}'\napi_key = '{hex}'\n"))
+        .assert_silent();
     edit(&sandbox, "a.py", "a = ", "renamed = ").assert_silent();
     let other = format!("ghp_{}", sample("other", 36));
     assert!(edit(&sandbox, "a.py", &token[4..], &other[4..]).assert_says("a.py, line 1").blocks());
@@ -112,8 +132,15 @@ fn a_label_is_never_written_back() {
         .file("~/.claude/tenter.toml", "[secret-scanner]\nexclude = ['*']")
         .committed();
     let redacted = format!("A=2\nTOKEN={}\n", label("secret"));
-    assert_snapshot!(write(&sandbox, ".env", &redacted), @"");
-    assert!(sandbox.hook("secret-scanner").bash(&format!("cat > .env <<'E'\n{redacted}E")).blocks());
+    assert_snapshot!(write(&sandbox, ".env", &redacted), @r"
+    block [secret-scanner] This would write a redaction label, which only stands in for a real value:
+      .env, line 2
+    Instead: Edit around that line and leave it as it is, or copy the file with `cp`.
+    To let this exact call through once, the user can run: tenter allow ID
+    ");
+    assert!(
+        sandbox.hook("secret-scanner").bash(&format!("cat > .env <<'E'\n{redacted}E")).blocks()
+    );
     edit(&sandbox, ".env", "A=1", "A=2").assert_silent();
 
     sandbox.write("log.md", &redacted);
@@ -131,14 +158,21 @@ fn exceptions_are_the_users_to_make() {
 
     let refusal = write(&sandbox, "a.py", &token).stderr;
     let fingerprint = &refusal.split("(fingerprint ").nth(1).unwrap()[..12];
-    for setting in [format!("allow = ['{fingerprint}']"), "exclude = ['fixtures/**']".into(), "enabled = false".into()] {
+    for setting in [
+        format!("allow = ['{fingerprint}']"),
+        "exclude = ['fixtures/**']".into(),
+        "enabled = false".into(),
+    ] {
         let settings = format!("[secret-scanner]\n{setting}");
         let project = Sandbox::new().file(".claude/tenter.toml", &settings);
         assert!(write(&project, "fixtures/a.py", &token).assert_says("tenter trust").blocks());
-        write(&Sandbox::new().file("~/.claude/tenter.toml", settings), "fixtures/a.py", &token).assert_silent();
+        write(&Sandbox::new().file("~/.claude/tenter.toml", settings), "fixtures/a.py", &token)
+            .assert_silent();
     }
 
-    let rule = |pattern| format!("[[secret-scanner.rule]]\nid = 'badge'\nprefix = 'NW.'\npattern = '{pattern}'");
+    let rule = |pattern| {
+        format!("[[secret-scanner.rule]]\nid = 'badge'\nprefix = 'NW.'\npattern = '{pattern}'")
+    };
     sandbox.write(".claude/tenter.toml", rule(r"\d{6}"));
     assert!(write(&sandbox, "a.py", "x = 'NW.481516'").assert_says("line 1: badge").blocks());
     write(&sandbox, "a.py", "x = 'NW.4815', 'SNW.481516'").assert_silent();
@@ -152,9 +186,10 @@ fn output_keeps_its_shape_and_loses_its_secrets() {
     let read = |text: &str| json!({"type": "text", "file": {"filePath": "a", "content": text, "numLines": 1}});
     let answer = after(&sandbox, "Read", json!({"file_path": "a"}), read(&token));
     assert_eq!(replaced(&answer), read(&label));
-    assert_snapshot!(answer, @"");
+    assert_snapshot!(answer, @"note [secret-scanner] Secrets in this output were replaced with labels (1 github-token). The real values are unchanged where they are. Refer to them by name, and never write a label into a file.");
 
-    let blocks = |text: &str| json!([{"type": "text", "text": text}, {"type": "image", "data": "AAAA"}]);
+    let blocks =
+        |text: &str| json!([{"type": "text", "text": text}, {"type": "image", "data": "AAAA"}]);
     assert_eq!(replaced(&after(&sandbox, "mcp__a__b", json!({}), blocks(&token))), blocks(&label));
     let fields = json!({"id": sample("id", 24), "password": sample("password", 24)});
     let output = replaced(&after(&sandbox, "mcp__a__b", json!({}), fields.clone()));
@@ -162,10 +197,17 @@ fn output_keeps_its_shape_and_loses_its_secrets() {
     after(&sandbox, "WebFetch", json!({}), json!({"result": "Set GITHUB_TOKEN."})).assert_silent();
 
     let body: Vec<_> = ["a", "b", "c"].iter().map(|seed| sample(seed, 64)).collect();
-    let key = format!("{0}BEGIN PRIVATE KEY{0}\n{1}\nAb==\n{0}END PRIVATE KEY{0}\nlast", "-----", body.join("\n"));
+    let key = format!(
+        "{0}BEGIN PRIVATE KEY{0}\n{1}\nAb==\n{0}END PRIVATE KEY{0}\nlast",
+        "-----",
+        body.join("\n")
+    );
     for (command, part) in [("cat k", &key[..]), ("head k", &key[..158]), ("tail k", &key[93..])] {
         let text = shown(&sandbox, command, part);
-        assert!(body.iter().all(|line| !text.contains(&line[..8])) && !text.contains("Ab=="), "{text}");
+        assert!(
+            body.iter().all(|line| !text.contains(&line[..8])) && !text.contains("Ab=="),
+            "{text}"
+        );
         assert_eq!(text.matches('\n').count(), part.matches('\n').count());
     }
 }
@@ -177,14 +219,28 @@ fn an_env_file_shows_its_names_and_none_of_its_secrets() {
     let expected = "PORT=8080\r\nexport DB_PASSWORD=# # old\r\n# API_KEY='#'\r\nTOKEN=\r\nUSE_AUTH=true\r\n\
                     URL=postgres://app:#@db/app\r\nSECRET=\"#\n\"\r\nSTRIPE_KEY = #\r\n";
     let sandbox = Sandbox::new().file(".env", text);
-    for command in ["cat .env", "cat < .env", "cd api && head -20 .env*", "git show HEAD:.env.local", "env | sort"] {
+    for command in [
+        "cat .env",
+        "cat < .env",
+        "cd api && head -20 .env*",
+        "git show HEAD:.env.local",
+        "env | sort",
+    ] {
         assert_eq!(shown(&sandbox, command, text), expected, "{command}");
     }
-    let read = after(&sandbox, "Read", json!({"file_path": sandbox.path(".env")}), json!({"file": {"content": text}}));
+    let read = after(
+        &sandbox,
+        "Read",
+        json!({"file_path": sandbox.path(".env")}),
+        json!({"file": {"content": text}}),
+    );
     assert!(!replaced(&read).to_string().contains("hunter2") && !replaced(&read).is_null());
 
     assert_eq!(shown(&sandbox, "cat .env.example", text), text);
-    assert_eq!(shown(&sandbox, "grep -rn PASS .", "./.env:2:PASS=abc\n./a.py:1:PASS=abc"), "./.env:2:PASS=#\n./a.py:1:PASS=abc");
+    assert_eq!(
+        shown(&sandbox, "grep -rn PASS .", "./.env:2:PASS=abc\n./a.py:1:PASS=abc"),
+        "./.env:2:PASS=#\n./a.py:1:PASS=abc"
+    );
     assert_eq!(shown(&sandbox, ". ./.env; echo $STRIPE_KEY $PORT", "summer2026 8080"), "# 8080");
     let code = "token = load(name)\n    password=password,\n";
     assert_eq!(shown(&sandbox, "cat .env app.py", code), code);
@@ -195,7 +251,10 @@ fn output_that_cannot_be_replaced_is_reported_to_both() {
     let (sandbox, token) = (Sandbox::new(), token());
     let guard = sandbox.hook("secret-scanner");
     let failure = json!({"tool_name": "Bash", "tool_input": {"command": "make"}, "error": format!("Exit code 1\n{token}")});
-    assert_snapshot!(guard.event("PostToolUseFailure", failure), @"");
+    assert_snapshot!(guard.event("PostToolUseFailure", failure), @r"
+    note [secret-scanner] This output holds secrets (1 github-token). Do not repeat, store or use the values.
+    notice [secret-scanner] Secrets in the output of Bash reached the model and the transcript (1 github-token). Rotate them.
+    ");
 
     sandbox.write("~/.claude/tenter.toml", "[secret-scanner]\noutput = 'flag'");
     let answer = after(&sandbox, "Bash", json!({"command": "make"}), json!({"stdout": token}));
@@ -209,7 +268,8 @@ fn output_that_cannot_be_replaced_is_reported_to_both() {
 #[test]
 fn a_scan_honours_ignore_files_and_marks_and_takes_any_name() {
     let token = token();
-    let utf16: Vec<u8> = format!("\u{feff}a\r\n{token}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> =
+        format!("\u{feff}a\r\n{token}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let sandbox = Sandbox::new()
         .file(".gitignore", "built/\n")
         .file("built/a.js", &token)
@@ -229,7 +289,10 @@ fn a_scan_honours_ignore_files_and_marks_and_takes_any_name() {
     assert!(answer.code == 1 && !answer.stdout.contains(&token[4..16]));
     let found = answer.json();
     assert_eq!((&found[0]["path"], &found[0]["line"]), (&json!(".hidden/a \"b\"\nc"), &json!(3)));
-    assert_eq!((&found[1]["path"], &found[1]["kind"]), (&json!("wide.ps1"), &json!("github-token")));
+    assert_eq!(
+        (&found[1]["path"], &found[1]["kind"]),
+        (&json!("wide.ps1"), &json!("github-token"))
+    );
     assert_eq!(sandbox.tenter(&["scan"]).stdout.lines().count(), found.as_array().unwrap().len());
 }
 
@@ -246,18 +309,24 @@ fn a_staged_scan_reads_what_the_index_adds() {
 
     sandbox.write(".git/hooks/pre-commit", "#!/bin/sh\nexec tenter scan --staged\n");
     sandbox.write("b.py", format!("ghp_{}", sample("new", 36)));
-    assert_eq!(sandbox.program("git").args(["commit", "-am", "Second"]).run().assert_says("b.py:1").code, 1);
+    assert_eq!(
+        sandbox.program("git").args(["commit", "-am", "Second"]).run().assert_says("b.py:1").code,
+        1
+    );
 }
 
 #[test]
 fn in_the_real_client_no_secret_reaches_a_file_the_model_or_the_transcript() {
     let Some(client) = Client::find() else { return };
-    let (stored, written, pasted) = (token(), format!("ghp_{}", sample("written", 36)), sample("pasted", 36));
+    let (stored, written, pasted) =
+        (token(), format!("ghp_{}", sample("written", 36)), sample("pasted", 36));
     let env = format!("PORT=8080\nGITHUB_TOKEN={stored}\nDB_PASSWORD=winter-garden\n");
     let sandbox = Sandbox::new().file(".gitignore", ".env\n").file(".env", &env).committed();
-    let wire = |name| json!([{"hooks": [{"type": "command", "command": binary(name), "args": []}]}]);
+    let wire =
+        |name| json!([{"hooks": [{"type": "command", "command": binary(name), "args": []}]}]);
     let hooks = json!({"PreToolUse": wire("secret-scanner"), "PostToolUse": wire("secret-scanner"), "UserPromptSubmit": wire("paste-guard")});
-    let redacted = env.replace(&stored, &label("github-token")).replace("winter-garden", &label("secret"));
+    let redacted =
+        env.replace(&stored, &label("github-token")).replace("winter-garden", &label("secret"));
     let bash = |command| json!({"tool": "Bash", "input": {"command": command}});
     let scenario = json!({
         "settings": {"hooks": hooks, "permissions": {"allow": ["Bash", "Read", "Write", "Edit"]}},
@@ -280,8 +349,13 @@ fn in_the_real_client_no_secret_reaches_a_file_the_model_or_the_transcript() {
     }
     assert!(result(3).contains("redaction label"), "{report:#}");
     assert_eq!(sandbox.read(".env"), env);
-    let holders = |value: &str| sandbox.sh(&format!("grep -rlF --include='*.jsonl' -e {value} ~/kept || true"));
+    let holders = |value: &str| {
+        sandbox.sh(&format!("grep -rlF --include='*.jsonl' -e {value} ~/kept || true"))
+    };
     assert_eq!(holders(&stored) + &holders("winter-garden"), "");
     assert!(holders("DB_PASSWORD").contains("/projects/"));
-    assert!(!holders(&pasted).contains("requests.jsonl") && holders("app.py").contains("requests.jsonl"));
+    assert!(
+        !holders(&pasted).contains("requests.jsonl")
+            && holders("app.py").contains("requests.jsonl")
+    );
 }

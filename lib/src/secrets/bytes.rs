@@ -33,7 +33,7 @@ impl Alphabet {
         let mut at = 0;
         while at < more.len() {
             let byte = more.as_bytes()[at];
-self.0[byte as usize / 64] |= 1 << (byte % 64);
+            self.0[byte as usize / 64] |= 1 << (byte % 64);
             at += 1;
         }
         self

@@ -68,12 +68,17 @@ impl Format {
         }
         let drawn = if at - start > head.len() { &text[start..at] } else { head };
         let bits = if prefix.len() > 4 { -2 } else { 8 };
-        if !self.checksum.is_some_and(|holds| holds(head)) && !random::has_random_part(drawn, bits) {
+        if !self.checksum.is_some_and(|holds| holds(head)) && !random::has_random_part(drawn, bits)
+        {
             return None;
         }
         let mut end = from + alphabet.leading(&text[from..], most);
         // A prefix that is a short word also turns up inside names, as in `cache-key-`.
-        if prefix.len() <= 4 && matches!(before, [.., word, b'-' | b'_'] if ALNUM.has(*word)) && self.lead.is_none() && HEX.and("-").spells(head) {
+        if prefix.len() <= 4
+            && matches!(before, [.., word, b'-' | b'_'] if ALNUM.has(*word))
+            && self.lead.is_none()
+            && HEX.and("-").spells(head)
+        {
             return None;
         }
         let goes_on = text.get(end).is_some_and(|&next| {

@@ -127,7 +127,8 @@ pub fn pair(text: &[u8], at: usize) -> Option<Finding> {
 pub fn identified(text: &[u8], at: usize) -> Option<Finding> {
     let clause = &text[at..at + WORD.and(" ").leading(&text[at..], 60)];
     let start = at + clause.len() + 1;
-    let quote = text.get(start - 1).filter(|it| b"\"'".contains(it) && ends_with(clause, " by "))?;
+    let quote =
+        text.get(start - 1).filter(|it| b"\"'".contains(it) && ends_with(clause, " by "))?;
     chosen(text, start..start + text[start..].iter().take(128).position(|it| it == quote)?)
 }
 

@@ -145,7 +145,8 @@ pub fn sense(name: &[u8]) -> Option<Sense> {
 
 /// Whether a name says that its value is an id, a digest or for anyone to see.
 pub fn is_public(name: &[u8]) -> bool {
-    const LAST: &[&str] = &["id", "hash", "digest", "sha256", "sha512", "checksum", "etag", "nonce", "cursor"];
+    const LAST: &[&str] =
+        &["id", "hash", "digest", "sha256", "sha512", "checksum", "etag", "nonce", "cursor"];
     let words = words(name);
     words.last().is_some_and(|word| is_one_of(word, LAST))
         || words.iter().any(|word| is_one_of(word, PUBLIC))

@@ -37,7 +37,9 @@ pub fn read(text: &[u8], at: usize, found: &mut Vec<Finding>) -> usize {
 }
 
 fn could_be_drawn(value: &[u8], is_quoted: bool) -> bool {
-    if value.len() < 8 || !is_quoted && value.iter().any(|it| const { Alphabet::of("()[]{}") }.has(*it)) {
+    if value.len() < 8
+        || !is_quoted && value.iter().any(|it| const { Alphabet::of("()[]{}") }.has(*it))
+    {
         return false;
     }
     let value = &value[..value.len().min(64)];
@@ -47,8 +49,11 @@ fn could_be_drawn(value: &[u8], is_quoted: bool) -> bool {
 /// What a name says where it stands.
 fn sense(text: &[u8], name: Range<usize>) -> Option<Sense> {
     let before = &text[..name.start];
-    let is_in_path = matches!(before, [.., b'<', b'/']) || matches!(before, [.., it, b'/' | b'+'] if ALNUM.has(*it));
-    let is_in_blob = BLOB.trailing(&text[..name.end], 64) == 64 && !random::is_words(&text[name.end - 64..name.end]) && !text[name.end - 64..name.end].contains(&b'=');
+    let is_in_path = matches!(before, [.., b'<', b'/'])
+        || matches!(before, [.., it, b'/' | b'+'] if ALNUM.has(*it));
+    let is_in_blob = BLOB.trailing(&text[..name.end], 64) == 64
+        && !random::is_words(&text[name.end - 64..name.end])
+        && !text[name.end - 64..name.end].contains(&b'=');
     let sense = name::sense(&text[name.clone()]).filter(|_| !is_in_path && !is_in_blob)?;
     if sense != Sense::Faint {
         return Some(sense);
@@ -59,7 +64,9 @@ fn sense(text: &[u8], name: Range<usize>) -> Option<Sense> {
     let lead = &lead[lead.len() - URL.and(". ").trailing(lead, 24)..];
     match name::sense(&[lead, b" key"].concat())? {
         Sense::Secret => Some(Sense::Secret),
-        _ if parent.is_some() || matches!(before.last(), Some(b'?' | b'&' | b'.')) => Some(Sense::Likely),
+        _ if parent.is_some() || matches!(before.last(), Some(b'?' | b'&' | b'.')) => {
+            Some(Sense::Likely)
+        }
         _ => Some(Sense::Faint),
     }
 }
@@ -84,7 +91,8 @@ fn judge(text: &[u8], value: &Value, sense: Sense) -> Option<&'static str> {
         Sense::Faint if value.is_assigned && drawn.len() <= 64 && has_mixed_run(drawn) => (32, 40),
         Sense::Faint => return None,
     };
-    let is_wordpress_key = drawn.len() == 64 && value.is_quoted && text[value.span.end..].starts_with(b"' )");
+    let is_wordpress_key =
+        drawn.len() == 64 && value.is_quoted && text[value.span.end..].starts_with(b"' )");
     let is_secret = drawn.len() >= shortest
         && random::has_random_part(drawn, bits)
         && (is_literal(drawn, value.is_quoted, sense) || is_wordpress_key)
@@ -112,11 +120,14 @@ fn is_literal(value: &[u8], is_quoted: bool, sense: Sense) -> bool {
             || contains(value, "||")
             || has(b".:=|") && longest_run < 12 && (digits == 0 || sense != Sense::Password)
             || value.len() < 16 && digits == 0 && is_plain
-|| has(b"_") && (longest_run < 12 && UPPER.and("_").spells(value) || value.starts_with(b"0x")));
-    let is_pattern = has(b"\\") || ["[a-z", "[A-Z", "[0-9", "[^", "(?", ".*"].iter().any(|it| contains(value, it));
+            || has(b"_")
+                && (longest_run < 12 && UPPER.and("_").spells(value) || value.starts_with(b"0x")));
+    let is_pattern = has(b"\\")
+        || ["[a-z", "[A-Z", "[0-9", "[^", "(?", ".*"].iter().any(|it| contains(value, it));
     let extension = value.rsplit(|it| *it == b'.').next().filter(|it| it.len() < value.len());
     let is_file = is_plain && extension.is_some_and(|it| it.len() <= 4 && LOWER.spells(it));
-    let is_path = value.starts_with(b"/") && !(BASE64.spells(value) && longest_run >= 8 && is_mixed_case(value));
+    let is_path = value.starts_with(b"/")
+        && !(BASE64.spells(value) && longest_run >= 8 && is_mixed_case(value));
     value.iter().all(u8::is_ascii_graphic)
         && letters >= 2
         && (letters + digits) * 2 > value.len()
@@ -130,7 +141,8 @@ fn is_literal(value: &[u8], is_quoted: bool, sense: Sense) -> bool {
 /// A cache's key or a test vector is in hex, and `pk_` marks a publishable key.
 fn has_mixed_run(value: &[u8]) -> bool {
     let mut runs = value.split(|it| !ALNUM.has(*it));
-    !value.starts_with(b"pk_") && runs.any(|run| run.len() >= 24 && is_mixed_case(run) && !HEX.spells(run))
+    !value.starts_with(b"pk_")
+        && runs.any(|run| run.len() >= 24 && is_mixed_case(run) && !HEX.spells(run))
 }
 
 fn longest_run(value: &[u8]) -> usize {

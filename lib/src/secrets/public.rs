@@ -52,7 +52,11 @@ pub fn is_harmless(value: &[u8]) -> bool {
     // As GnuPG prints a key's fingerprint.
     let is_fingerprint = value.len() == 40 && HEX.spells(value) && UPPER.spells(value);
     let is_datadog_client = value.strip_prefix(b"pub").is_some_and(|rest| HEX.spells(rest));
-is_address || is_datadog_client || is_sealed || is_fingerprint || STARTS.iter().any(|start| value.starts_with(start.as_bytes()))
+    is_address
+        || is_datadog_client
+        || is_sealed
+        || is_fingerprint
+        || STARTS.iter().any(|start| value.starts_with(start.as_bytes()))
 }
 
 /// A real credential's shape, but one that is meant for everyone to see.

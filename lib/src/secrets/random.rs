@@ -53,14 +53,17 @@ pub fn is_random(value: &[u8], bits: i32) -> bool {
     let sample = &value[..value.len().min(SAMPLE)];
     // Hex that happens to be mostly digits is cheap to spell, and still no word.
     let is_long_hex = sample.len() >= 32 && UUID.spells(sample);
-    (is_long_hex || cost_as_words(sample) - cost_as_random(sample) >= bits as f32) && !is_placeholder(value)
+    (is_long_hex || cost_as_words(sample) - cost_as_random(sample) >= bits as f32)
+        && !is_placeholder(value)
 }
 
 /// The same, where words or numbers such as `acme_live_` or `1234-` must not hide what follows.
 pub fn has_random_part(value: &[u8], bits: i32) -> bool {
     let parts = value.split(|it| matches!(it, b'_' | b'-' | b'.' | b':' | b'/'));
-    let longest = parts.max_by_key(|part| part.len()).filter(|part| (20..value.len()).contains(&part.len()));
-    is_random(value, bits) || longest.is_some_and(|part| is_random(part, 16)) && !is_placeholder(value)
+    let longest =
+        parts.max_by_key(|part| part.len()).filter(|part| (20..value.len()).contains(&part.len()));
+    is_random(value, bits)
+        || longest.is_some_and(|part| is_random(part, 16)) && !is_placeholder(value)
 }
 
 pub fn is_placeholder(value: &[u8]) -> bool {
@@ -71,9 +74,8 @@ pub fn is_placeholder(value: &[u8]) -> bool {
 }
 
 fn has_placeholder_word(value: &[u8]) -> bool {
-    let is_one_case = |word: &[u8]| {
-        !word[1..].iter().any(u8::is_ascii_uppercase) || !is_mixed_case(word)
-    };
+    let is_one_case =
+        |word: &[u8]| !word[1..].iter().any(u8::is_ascii_uppercase) || !is_mixed_case(word);
     PLACEHOLDER_WORDS.iter().map(|word| word.as_bytes()).any(|word| {
         let starts = memchr::memchr2_iter(word[0], word[0].to_ascii_uppercase(), value);
         let mut candidates = starts.filter_map(|at| value.get(at..at + word.len()));

@@ -97,7 +97,9 @@ impl<'a> Reader<'a> {
                 [b'&' | b'!', ..] if text[..self.at].ends_with(b": ") => return Some(self.bare()),
                 [byte, ..] if WORD.and("/$.").has(byte) => return Some(self.bare()),
                 // A sign that opens a value, and is no operator.
-                [byte, ..] if Alphabet::of("&*-+?@#!%^~").has(byte) && bare_length(rest, 12) == 12 => {
+                [byte, ..]
+                    if Alphabet::of("&*-+?@#!%^~").has(byte) && bare_length(rest, 12) == 12 =>
+                {
                     return Some(self.bare());
                 }
                 _ => {}
@@ -121,7 +123,8 @@ impl<'a> Reader<'a> {
         }
         let rest = &self.text[self.name.end..self.text.len().min(self.name.end + REACH - 16)];
         // A name that is followed by a colon has had its value.
-        if rest[QUOTES.and(" \\").leading(rest, 4)..].first().is_none_or(|it| b":=()]".contains(it)) {
+        if rest[QUOTES.and(" \\").leading(rest, 4)..].first().is_none_or(|it| b":=()]".contains(it))
+        {
             return None;
         }
         let is_attribute = before.ends_with(b"=\"");
@@ -129,13 +132,17 @@ impl<'a> Reader<'a> {
             let word = match rest[at] {
                 b'}' => return None,
                 b'>' if is_attribute => return (rest[at - 1] != b'/').then_some(at + 1),
-                byte if ALNUM.has(byte) && !WORD.has(rest[at - 1]) => &rest[at..at + WORD.leading(&rest[at..], 16)],
+                byte if ALNUM.has(byte) && !WORD.has(rest[at - 1]) => {
+                    &rest[at..at + WORD.leading(&rest[at..], 16)]
+                }
                 _ => continue,
             };
             let end = at + word.len() + QUOTES.and(" \\").leading(&rest[at + word.len()..], 16);
             if matches!(rest.get(end), Some(b':' | b'=' | b'>')) {
-                if is_one_of(word, &["value", "default", "defaultvalue", "parametervalue", "content"])
-                    || word == b"string" && rest[at - 1] == b'<'
+                if is_one_of(
+                    word,
+                    &["value", "default", "defaultvalue", "parametervalue", "content"],
+                ) || word == b"string" && rest[at - 1] == b'<'
                 {
                     return Some(end);
                 }
@@ -151,9 +158,13 @@ impl<'a> Reader<'a> {
         let (text, start) = (self.text, self.at + 1);
         let quote = text[self.at];
         let inside = text[start..].iter().take(LONGEST);
-        let mut end = start + inside.take_while(|it| **it != quote && it.is_ascii_graphic()).count();
+        let mut end =
+            start + inside.take_while(|it| **it != quote && it.is_ascii_graphic()).count();
         // WordPress draws its keys from every printable character, the space included.
-        if text.get(start + 64) == Some(&quote) && !text[start..start + 64].contains(&quote) && text[..self.name.start].ends_with(b"'") {
+        if text.get(start + 64) == Some(&quote)
+            && !text[start..start + 64].contains(&quote)
+            && text[..self.name.start].ends_with(b"'")
+        {
             end = start + 64;
         }
         let is_closed = text.get(end).is_none_or(|it| *it == quote || matches!(it, b'\n' | b'\r'));
@@ -205,7 +216,8 @@ impl<'a> Reader<'a> {
             let colon = rest[clause.len()..].starts_with(b": ").then_some(clause.len());
             return verb.or(colon).filter(|_| is_one_of(word, &["for", "of", "on", "in"]));
         }
-        let is_scheme = ends_with(&self.text[self.name.clone()], "authorization") && rest.get(length) == Some(&b' ');
+        let is_scheme = ends_with(&self.text[self.name.clone()], "authorization")
+            && rest.get(length) == Some(&b' ');
         let is_yaml_tag = matches!(rest.first(), Some(b'&' | b'!'));
         let falls_back = ["||", "??", "?:", "or "].iter().any(|sign| starts_with(after, sign));
         (is_scheme || is_yaml_tag || falls_back || ends_with(word, "-SecureString")).then_some(next)

@@ -10,7 +10,9 @@ pub fn search(text: &[u8], run: Range<usize>, found: &mut Vec<Finding>) -> usize
     let mut at = run.start;
     while at < run.end {
         let unlisted = || {
-            let is_start = (at < run.start + 8 || !ALNUM.has(text[at - 1])) && text[at].is_ascii_alphabetic() && ends_at_boundary(&text[..at]);
+            let is_start = (at < run.start + 8 || !ALNUM.has(text[at - 1]))
+                && text[at].is_ascii_alphabetic()
+                && ends_at_boundary(&text[..at]);
             let readers = [signed_token, discord_token, encoded_key, unlisted_token];
             is_start.then(|| readers.iter().find_map(|read| read(text, at)))?
         };
@@ -98,7 +100,8 @@ const OPEN_WORDS: &[&str] = &[
 fn is_named_as_public(before: &[u8]) -> bool {
     let name = &before[..before.len() - Alphabet::of("\\\"':= ").trailing(before, 6)];
     let gap = &before[name.len()..];
-    gap.iter().any(|it| b":=".contains(it)) && name::is_public(&name[name.len() - URL.trailing(name, 64)..])
+    gap.iter().any(|it| b":=".contains(it))
+        && name::is_public(&name[name.len() - URL.trailing(name, 64)..])
 }
 
 /// The shape that most providers have settled on: a short prefix, then one long random run.
@@ -137,7 +140,11 @@ fn unlisted_token(text: &[u8], at: usize) -> Option<Finding> {
         // Now and then a digest in base64url, of 43 or 86 characters, begins like a prefix.
         let prefix = &text[at..from];
         let is_plain = LOWER.and("_-").spells(prefix) && prefix.len() <= 16;
-        is_plain && is_mixed && body.len() >= 32 && (ALNUM.spells(body) || random::is_words(prefix) && prefix.len() > 4 && !matches!(end - at, 43 | 86))
+        is_plain
+            && is_mixed
+            && body.len() >= 32
+            && (ALNUM.spells(body)
+                || random::is_words(prefix) && prefix.len() > 4 && !matches!(end - at, 43 | 86))
     };
     let is_secret = is_long_enough
         && !is_file_or_blob

@@ -8,29 +8,36 @@ use super::{Finding, merge, random};
 
 /// What `find` finds in the text as it is, and with its broken lines put together.
 pub fn find(text: &[u8], find: impl Fn(&[u8]) -> Vec<Finding>) -> Vec<Finding> {
-    let whole = find(text);
-    let ends_finding = |at| whole.binary_search_by_key(&at, |it| it.span.end).is_ok();
-    let starts_finding = |at| whole.binary_search_by_key(&at, |it| it.span.start).is_ok();
-    let breaks = memchr::memchr_iter(b'\n', text).map(|at| gap(text, at)).filter(|gap| {
-        let (before, after) = (&text[..gap.start], &text[gap.end..]);
-        let head = &before[before.len() - TOKEN.trailing(before, 64)..];
-        let tail = &after[..TOKEN.leading(after, 64)];
-        let is_part =
-            !head.is_empty() && !tail.is_empty() && !is_word(head) && !is_assignment(tail);
-        is_part && !starts_finding(gap.end) && !(ends_finding(gap.start) && is_word(tail))
-    });
-    let joined = Spliced::without(text, breaks);
-    if joined.text.len() == text.len() {
-        return whole;
+    let mut found = find(text);
+    // What reads as a word is taken for a token's tail only where there is no token without it.
+    for takes_words in [false, true] {
+        let ends_finding = |at| found.binary_search_by_key(&at, |it| it.span.end).is_ok();
+        let starts_finding = |at| found.binary_search_by_key(&at, |it| it.span.start).is_ok();
+        let breaks = memchr::memchr_iter(b'\n', text).map(|at| gap(text, at)).filter(|gap| {
+            let (before, after) = (&text[..gap.start], &text[gap.end..]);
+            let head = &before[before.len() - TOKEN.trailing(before, 64)..];
+            let tail = &after[..TOKEN.leading(after, 64)];
+            !head.is_empty()
+                && !tail.is_empty()
+                && !is_word(head)
+                && !is_assignment(tail)
+                && !starts_finding(gap.end)
+                && (!is_word(tail) || takes_words && !ends_finding(gap.start))
+        });
+        let joined = Spliced::without(text, breaks);
+        if joined.text.len() < text.len() {
+            let more = find(&joined.text).into_iter().map(|finding| joined.restore(finding));
+            found = merge(more.filter(|it| is_sure(text, it)).chain(found).collect());
+        }
     }
-    let found = find(&joined.text).into_iter().map(|finding| joined.restore(finding));
-    // Lines that were never one can pass for a random value, though not for a provider's token.
-    let is_sure = |finding: &Finding| {
-        let first = text[finding.span.clone()].split(u8::is_ascii_whitespace).next();
-        !matches!(&*finding.kind, "secret" | "password" | "api-token")
-            || first.is_some_and(|first| first.len() >= 8 && random::is_random(first, 8))
-    };
-    merge(found.filter(is_sure).chain(whole.iter().cloned()).collect())
+    found
+}
+
+/// Lines that were never one can pass for a random value, though not for a provider's token.
+fn is_sure(text: &[u8], finding: &Finding) -> bool {
+    let first = text[finding.span.clone()].split(u8::is_ascii_whitespace).next();
+    !matches!(&*finding.kind, "secret" | "password" | "api-token")
+        || first.is_some_and(|first| first.len() >= 8 && random::is_random(first, 8))
 }
 
 /// A line break with its indentation, quoting and continuation sign.

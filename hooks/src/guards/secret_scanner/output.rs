@@ -6,6 +6,7 @@ use tenter::files;
 use tenter::prelude::*;
 use tenter::secrets::{self, Finding, Output, Scanner};
 use tenter::shell::Call;
+use tenter::shell::unknown::Origin;
 
 pub fn check(ctx: &Context, scanner: &Scanner) -> Verdict {
     let source = ctx.event.source().map(|path| ctx.cwd().join(path));
@@ -74,12 +75,15 @@ impl<'a> Search<'a> {
             search.has_env |= prints_variables(call);
             // `git show HEAD:.env` and `--env-file=.env` name one too.
             let words = call.args.iter().filter_map(|arg| arg.rsplit([':', '=']).next());
-            let input = ctx.line().show(&call.input);
-            let words =
-                words.chain(input.split(|c: char| c.is_whitespace() || "()<".contains(c)).take(8));
-            for word in words.filter(|word| files::is_env(word.trim_end_matches('*').as_ref())) {
+            let piped =
+                ctx.line().unknowns.within(&call.input).filter_map(|(_, origin)| match origin {
+                    Origin::File(path) => Some(path.clone()),
+                    _ => None,
+                });
+            let paths = words.map(|word| call.path(word.trim_end_matches('*'))).chain(piped);
+            for path in paths.filter(|path| files::is_env(path)) {
                 search.has_env |= !matches!(call.program(), "source" | ".");
-                let text = files::read_text(&call.path(word)).unwrap_or_default();
+                let text = files::read_text(&path).unwrap_or_default();
                 let values = secrets::env_values(&text, |_, value| secrets::is_distinctive(value));
                 search
                     .known

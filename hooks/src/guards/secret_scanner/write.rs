@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use tenter::git::Repo;
 use tenter::prelude::*;
+use tenter::protocol::Edit;
 use tenter::secrets::{self, Leak, Scanner};
 use tenter::shell::Call;
 use tenter::writes::{Action, Write};
@@ -22,6 +23,15 @@ pub fn check(ctx: &Context, scanner: &Scanner) -> Verdict {
                 || !ctx.is_replay && is_private_env(write)
         };
         review.change(&|| write.show(), old, new, &is_exempt);
+    }
+    // A person who tries the hook by hand may name no file.
+    let pathless = match ctx.event.edit().filter(|_| ctx.event.file().is_none()) {
+        Some(Edit::Whole(text)) => text.map(String::from),
+        Some(Edit::Replacements(edits)) => Some(edits.iter().map(|edit| edit.new).collect()),
+        _ => None,
+    };
+    if let Some(text) = pathless {
+        review.change(&|| "the text".into(), "", &text, &|| false);
     }
     if let Some(command) = ctx.event.command() {
         for text in ctx.line().calls.iter().filter_map(written_indirectly) {
@@ -91,8 +101,8 @@ impl Review<'_> {
         if let Some(command) = self.command {
             keep_spelled_out(&mut leaks, new, command);
         }
-        let (place, marked) = (place(), old.lines().filter(|it| secrets::has_mark(it.as_bytes())));
-        let marked: Vec<_> = marked.collect();
+        let place = place();
+        let marked: Vec<_> = old.lines().filter(|it| secrets::has_mark(it.as_bytes())).collect();
         for Leak { finding, line, fingerprint, is_marked } in leaks {
             let entry =
                 format!("{place}, line {line}: {} (fingerprint {fingerprint})", finding.kind);
