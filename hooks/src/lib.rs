@@ -5,6 +5,7 @@ pub mod guards;
 pub mod lifecycle;
 pub mod notify;
 pub mod nudges;
+pub mod pr;
 pub mod quality;
 
 use std::path::Path;
@@ -26,6 +27,7 @@ pub static FAMILIES: &[&Family] = &[
     &lifecycle::FAMILY,
     &quality::FAMILY,
     &evidence::FAMILY,
+    &pr::FAMILY,
     &nudges::FAMILY,
     &notify::FAMILY,
 ];

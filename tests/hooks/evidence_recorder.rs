@@ -131,7 +131,7 @@ fn a_record_stays_current_until_the_code_changes() {
     assert!(is_current());
     project.sh("rm run.log; echo hi >README.md; git add -A; git commit -qm Two; git commit -q --amend -m 2");
     assert!(is_current());
-    for change in ["echo 3 >a.py", "echo >b.py", "rm 'new one.py'", "mkdir src; echo >src/c.json"] {
+    for change in ["echo 3 >a.py", "echo >b.py", "git checkout HEAD~ src", "mkdir src; echo >src/c.json"] {
         project.sh(&format!("{change}; git add -A; git commit -qm More"));
         assert!(!is_current(), "{change}");
         project.sh("git reset -q --hard HEAD~");

@@ -1,10 +1,13 @@
 //! Recorders store what really happened, and their gates read that.
 
+pub mod mutation_proof_gate;
 pub mod evidence_recorder;
 pub mod leg_scope;
 pub mod mutate;
 pub mod names;
+mod new_tests;
 pub mod observe;
+pub mod unrecorded;
 pub mod run;
 
 #[rustfmt::skip]
@@ -14,5 +17,6 @@ pub static FAMILY: crate::Family = crate::Family {
     hooks: &[
         &evidence_recorder::HOOK,
         &leg_scope::HOOK,
+        &mutation_proof_gate::HOOK,
     ],
 };

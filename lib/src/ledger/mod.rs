@@ -4,13 +4,15 @@
 
 mod fingerprint;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::iter;
 use std::path::{Path, PathBuf};
 
+use aho_corasick::AhoCorasick;
 use anyhow::Result;
+use memchr::memmem::Finder;
 pub use fingerprint::{Content, Fingerprint};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -160,7 +162,7 @@ impl Ledger {
     /// The records that were made on this content, newest first.
     pub fn current(&self, mut content: Content) -> Vec<Record> {
         let mut known = HashMap::<Vec<u8>, bool>::new();
-        let finder = memchr::memmem::Finder::new(r#","time":""#);
+        let finder = Finder::new(r#","time":""#);
         let is_current = |line: &[u8]| {
             let Some(json) = finder.find(line).and_then(|end| line.get(OPENING.len()..end)) else {
                 return false;
@@ -174,9 +176,36 @@ impl Ledger {
         self.search(is_current).take(MAX_CURRENT).collect()
     }
 
+    /// The runs in which a failed test has one of these texts in its name, and perhaps a few more.
+    pub fn failures(&self, texts: &[&str]) -> Result<Vec<Record>> {
+        let escaped = texts.iter().map(|text| serde_json::Value::from(*text).to_string());
+        let texts = AhoCorasick::new(escaped.map(|it| it[1..it.len() - 1].to_owned()))?;
+        let (list, mut seen) = (Finder::new(r#""failed":[""#), HashMap::<Vec<u8>, u8>::new());
+        let is_wanted = |line: &[u8]| {
+            let names = list.find(line).map(|at| &line[at..]).filter(|it| texts.is_match(it));
+            // The first failure has every later run after it, but the latest few will do.
+            names.is_some_and(|names| {
+                let times = seen.entry(names.into()).or_default();
+                *times = times.saturating_add(1);
+                *times <= MAX_REPEATS
+            })
+        };
+        Ok(self.search(is_wanted).collect())
+    }
+
+    /// The latest pass of each test command, newest first.
+    pub fn passes(&self) -> impl Iterator<Item = Record> {
+        let (start, end) = (Finder::new(r#","dir":"#), Finder::new(r#","kind":"test","outcome":"passed""#));
+        let mut seen = HashSet::<Vec<u8>>::new();
+        self.search(move |line| {
+            let command = start.find(line).zip(end.find(line)).and_then(|(from, to)| line.get(from..to));
+            command.is_some_and(|it| !seen.contains(it) && seen.insert(it.into()))
+        })
+    }
+
     /// The records whose line, up to the output, passes a quick test. Torn lines are skipped.
     pub fn search(&self, mut is_wanted: impl FnMut(&[u8]) -> bool) -> impl Iterator<Item = Record> {
-        let tail = memchr::memmem::Finder::new(r#","tail":"#);
+        let tail = Finder::new(r#","tail":"#);
         let file = File::open(&self.path).ok();
         let mut end = file.as_ref().and_then(|it| it.metadata().ok()).map_or(0, |it| it.len());
         let mut lines = file.map(Lines::new);
@@ -196,3 +225,4 @@ impl Ledger {
 
 /// More runs than this on the same content say nothing new.
 const MAX_CURRENT: usize = 300;
+const MAX_REPEATS: u8 = 100;

@@ -45,6 +45,11 @@ impl Event {
             || self.fields.get("tool_response").is_some_and(|it| it["interrupted"] == true)
     }
 
+    /// Whether the call's command was started and not interrupted, whatever its exit status.
+    pub fn command_ran(&self) -> bool {
+        !self.was_interrupted() && self.text("error").is_none_or(|it| it.starts_with("Exit code "))
+    }
+
     /// What the call returned, for PostToolUse and PostToolUseFailure.
     pub fn returned(&self) -> Returned<'_> {
         let response = self.fields.get("tool_response").unwrap_or(&Value::Null);

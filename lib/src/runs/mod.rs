@@ -72,7 +72,7 @@ pub fn of<'a>(line: &'a Line, extra: &[String]) -> Vec<Run<'a>> {
     for (index, call) in line.calls.iter().enumerate().rev() {
         let own = || checker(call).or_else(|| is_extra(call, extra).then_some(Kind::Test));
         let found = match leads_to_check[index] {
-            true => script(call),
+            true => script(call).filter(|_| tool(call).0 == call.program()),
             false => own().or_else(|| task(call)).map(|kind| (kind, None)).or_else(|| script(call)),
         };
         let found = found.or_else(|| is_local_request(call).then_some((Kind::LocalRequest, None)));

@@ -1,0 +1,122 @@
+//! The phrases by which a description's sentences are told apart.
+
+use tenter::runs::Kind;
+
+pub const SUCCESSES: &[(Kind, &[&str])] = &[
+    (Kind::Test, &[
+        "tests|specs|suite|suites|pytest|jest|vitest [all|are|is|now|still] [all|now|still] pass|passes|passed|passing|green|succeed|succeeded",
+        "test|tests and|lint|build * pass|passed|passing|green",
+        "cargo|npm|go|yarn|pnpm|make test [is] passes|passed|green|succeeds",
+        "all|every * test|tests [is|are] pass|passes|passed|passing|green",
+        "passes|passed [all|the] [existing|full|unit] tests|suite",
+        "no|zero|0 test failures",
+        "no|zero|0 failing|failed tests",
+        "with|and|had|saw no|zero failures",
+    ]),
+    (Kind::Build, &[
+        "build|builds|compilation [is|are|now|still] [now|still] green|passes|pass|passed|passing|succeeds|succeeded|successful|clean",
+        "builds|compiles|built|compiled cleanly|successfully|fine",
+        "builds|compiles with|without [no|any] errors|warnings",
+    ]),
+    (Kind::Types, &[
+        "typecheck|typechecks|typechecking|tsc|mypy|pyright [is|now|still] pass|passes|passed|passing|clean|green",
+        "type check|checks|checking [is|now|still] pass|passes|passed|passing|clean|green",
+        "no|zero type errors",
+    ]),
+    (Kind::Lint, &[
+        "lint|linter|linters|linting|clippy|eslint|ruff [is|are|now|still] pass|passes|passed|passing|clean|green",
+        "no|zero lint|clippy|eslint errors|warnings",
+    ]),
+];
+
+/// What follows a command that is said to succeed.
+pub const PASSES: &[&str] = &["[all|both] [is|are|now|still] pass|passes|passed|passing|green|clean|succeeds|succeed|ok"];
+/// A whole clause, in a sentence about tests.
+pub const ALL_PASSING: &[&str] = &["[and] all [are] pass|passed|passing|green [locally]", "no|zero failures"];
+pub const TESTING: &[&str] = &["test|tests|spec|specs|suite|suites|pytest|jest|vitest|nextest|rspec|phpunit|mocha"];
+pub const RUNNING: &[&str] = &["pass|passes|passed|passing|green|ok|ran|run|runs|suite|executed"];
+pub const OTHER_SENSES: &[&str] = &[
+    "pass|passes|passed|passing a|an|the|their|its|it|them|null|through|along|around|to|into|explicit|only|vacuously",
+    "build|lint pass that|which|over|for",
+];
+pub const CLEAN: &[&str] = &["no|zero|without * failures|failing|failed|errors|warnings|changes|regressions"];
+pub const NEGATIONS: &[&str] = &["not|no|never|dont|doesnt|didnt|cannot|cant|couldnt|wont|unable|havent|some|most"];
+pub const EXCEPTIONS: &[&str] = &["except|apart|aside|besides", "other than", "all but"];
+/// No local run could bear these out.
+pub const ELSEWHERE: &[&str] = &["ci|pipeline|actions|jenkins|buildkite|circleci|staging"];
+
+pub const SUPPOSED: &[&str] = &[
+    "should|will|would|must|may|might|could|expect|expected|if|unless|until|once|when|whenever|whether|ensure|ensures|\
+     require|requires|please|goal|target|aim|estimate|estimated",
+    "make|makes sure",
+    "check|verify|confirm that",
+];
+pub const CONDITIONS: &[&str] = &["if|once|when|unless|until|verify|confirm|check|run", "to test|verify"];
+pub const PAST: &[&str] = &[
+    "before|previously|formerly|originally|currently|reported|reports",
+    "used to",
+    "on main|master|trunk",
+    "without the|this fix|change|patch",
+];
+pub const EXAMPLES: &[&str] = &["example|examples|sample|format|fixture|eg|e.g", "looks like"];
+
+/// Said of the tests that a change adds or touches.
+pub const CHANGING: &[&str] = &[
+    "add|adds|added|adding|new|wrote|written|include|includes|introduces|remove|removes|removed|delete|deletes|deleted|drop|drops|\
+     update|updates|updated|rename|renames|renamed|move|moves|moved|migrate|migrates|migrated|port|ports|ported|convert|converts|\
+     converted|fix|fixes|fixed|skip|skips|enable|enables|flaky|rewrite|rewrites|rewrote|split|splits|covered",
+];
+pub const LIMITS: &[&str] = &[
+    "timeout|timeouts|limit|limits|limited|max|maximum|minimum|cap|caps|capped|ttl|interval|default|defaults|retry|retries|\
+     debounce|debounced|throttle|throttled|every|threshold|budget|expire|expires|expiry|delay|delays|backoff|configured|setting|\
+     chunk|chunks|buffer|window|quota|deadline|sleep|sleeps|wait|waits|poll|polls|polling|animation|transition|fades|grace|allow|\
+     allows|rejects|rejected|allocation|request|requests|floor|cached|lifetime|jitter",
+    "time|times|timed out",
+    "up to",
+    "at most|least",
+];
+/// The last word before a figure that is a bound.
+pub const BOUNDS: &str = "under over above below within exceeds exceeding beyond";
+pub const ROUGHLY: &str = "about around roughly approximately approx. nearly almost";
+pub const MEASURING: &[&str] = &[
+    "took|takes|taking|measured|measures|benchmark|benchmarks|benchmarked|latency|p50|p90|p95|p99|median|mean|average|averages|\
+     faster|slower|smaller|larger|lighter|drop|drops|dropped|fell|falls|shrinks|shrank|shrunk|grows|grew|saves|saved|saving|\
+     cut|cuts|reduce|reduces|reduced|improves|improved|speeds|bundle|binary|gzipped|gzip|minified|weighs|rss|peak|peaks|\
+     startup|elapsed|runtime|footprint",
+    "down to|from",
+    "build|response|load|query|run|wall|start|render|compile time|times",
+    "image|package|build|output|total size",
+    "memory use|usage",
+    "before * after",
+];
+
+pub const DEFERRING: &[&str] = &[
+    "in|for|as|to [a|an|the] followup|followups",
+    "in|for|as|to [a|an|the] follow up|ups",
+    "followup|up [pr|change] will",
+    "in|for|to [a|an|the] later|future|separate|subsequent|another|next pr|prs|change|patch|iteration",
+    "in|for|to [a|an|the] later|future|separate|subsequent|another|next pull request",
+    "will|ill|well be|add|do|fix|handle|address|tackle|revisit|clean|remove|come|follow * later|separately|afterwards",
+    "left|leave|leaving * for later",
+    "future work",
+    "is|are|was|been deferred|postponed",
+];
+pub const NOT_DEFERRING: &[&str] = &[
+    "follow up to|on|email|emails|question|questions|request|requests|message|messages",
+    "followup to|on",
+    "no|nothing * deferred|followup|future|later|up",
+    "deferred until|to [the] first|runtime|idle|load|next",
+    "landed|merged|shipped|done|added|fixed in a separate pr",
+];
+pub const NOTING: &[&str] = &[
+    "noted|commented",
+    "left|added|posted|wrote|put|see|leaving * note|notes|comment|comments",
+];
+
+pub const IMAGE_TITLES: &[&str] = &["[ui] screenshots", "screenshot [before|after|of]", "screen shots|recording|recordings"];
+pub const IMAGE_REFERENCES: &[&str] = &[
+    "see|attached|following|per|in [the] [attached] screenshot|screenshots below|above",
+    "see|attached [the] [attached] screenshot|screenshots",
+    "screenshot|screenshots [is|are] below|above|attached|included|shows|show",
+];
+pub const WAIVERS: &[&str] = &["n a", "na|none|no|nothing", "not applicable|needed|relevant|included|attached"];

@@ -1,0 +1,25 @@
+//! Gates on what is said in a pull request.
+
+pub mod pr_gate_ack_promote;
+pub mod pr_prior_round_gate;
+pub mod pr_closing_keyword_guard;
+pub mod pr_claim_gate;
+pub mod ask;
+mod claims;
+mod closing;
+mod github;
+mod markdown;
+pub mod reader;
+mod rounds;
+
+#[rustfmt::skip]
+pub static FAMILY: crate::Family = crate::Family {
+    name: "pr",
+    summary: "Check a pull request's text before it is sent.",
+    hooks: &[
+        &pr_claim_gate::HOOK,
+        &pr_closing_keyword_guard::HOOK,
+        &pr_prior_round_gate::HOOK,
+        &pr_gate_ack_promote::HOOK,
+    ],
+};
