@@ -1,11 +1,17 @@
 //! Recorders store what really happened, and their gates read that.
 
+pub mod ui_state_gate;
+pub mod ui_state_recorder;
+pub mod probe_gate;
+pub mod probe_recorder;
 pub mod mutation_proof_gate;
 pub mod evidence_recorder;
 pub mod leg_scope;
 pub mod mutate;
 pub mod names;
 mod new_tests;
+mod probe;
+mod ui_state;
 pub mod observe;
 pub mod unrecorded;
 pub mod run;
@@ -18,5 +24,9 @@ pub static FAMILY: crate::Family = crate::Family {
         &evidence_recorder::HOOK,
         &leg_scope::HOOK,
         &mutation_proof_gate::HOOK,
+        &probe_recorder::HOOK,
+        &probe_gate::HOOK,
+        &ui_state_recorder::HOOK,
+        &ui_state_gate::HOOK,
     ],
 };

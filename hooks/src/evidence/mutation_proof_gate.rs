@@ -95,16 +95,14 @@ fn added_tests(repo: &Repo, pr: &PrCall) -> Result<Vec<Test>> {
         paths.extend(repo.paths(["ls-files", "-z", "--others", "--exclude-standard"])?);
     }
     paths.retain(|path| new_tests::language(path).is_some());
-    let objects = repo.objects()?;
-    let tests_at = |commit: Option<&str>| -> Result<Vec<Test>> {
-        let tree = commit.map(|it| objects.revparse_single(it)?.peel_to_tree()).transpose()?;
-        let read = |path: &Path| match &tree {
-            Some(tree) => files::text_of(objects.find_blob(tree.get_path(path).ok()?.id()).ok()?.content().into()),
+    let tests_at = |commit: Option<&str>| {
+        let read = |path: &Path| match commit {
+            Some(commit) => files::text_of(repo.file_at(commit, path)?),
             None => files::read_text(&repo.root.join(path)),
         };
-        Ok(paths.iter().flat_map(|path| new_tests::tests_in(path, &read(path).unwrap_or_default())).collect())
+        paths.iter().flat_map(|path| new_tests::tests_in(path, &read(path).unwrap_or_default())).collect()
     };
-    Ok(new_tests::added(tests_at(Some(&base))?, tests_at(head.as_deref())?))
+    Ok(new_tests::added(tests_at(Some(&base)), tests_at(head.as_deref())))
 }
 
 /// Whether a run that passed took in the test, which failed as `reported` in the run `red`.

@@ -78,7 +78,7 @@ impl Site {
         let line = Line::read(command, &self.ctx.dirs);
         let runs = runs::of(&line, &self.ctx.settings::<runs::Settings>().extra);
         let kinds = runs.iter().filter(|run| !run.call.is_status_lost).map(|run| run.kind);
-        kinds.min_by_key(|kind| *kind as usize).unwrap_or(Kind::Script)
+        kinds.min().unwrap_or(Kind::Script)
     }
 }
 

@@ -8,7 +8,7 @@ pub mod ask;
 mod claims;
 mod closing;
 mod github;
-mod markdown;
+pub(crate) mod markdown;
 pub mod reader;
 mod rounds;
 

@@ -94,9 +94,9 @@ impl Claim {
 
 /// In `pytest && gh pr create`, the tests have passed if the pull request is made at all.
 fn is_settled_by_line(ctx: &Context, pr: &PrCall, claim: &Claim) -> bool {
-    let index = ctx.line().index_of(pr.call);
+    let is_condition = |run: &runs::Run| run.index < ctx.line().index_of(pr.call) && !run.call.is_status_lost;
     match claim.what {
-        What::Success(kind) => ctx.runs().iter().any(|run| run.kind == kind && run.index < index && !run.call.is_status_lost),
+        What::Success(kind) => ctx.runs().iter().any(|run| run.kind == kind && is_condition(run)),
         What::NoImage => pr.flags.has("--attach"),
         _ => false,
     }

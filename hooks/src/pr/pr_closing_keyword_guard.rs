@@ -6,7 +6,7 @@ use super::ask::{Inquiry, Subject};
 use super::closing::{Closing, closings, doubt};
 use super::github::{self, GitHub};
 use super::markdown::{self, BlockKind};
-use super::reader::{Action, Commit, PrCall, pr_calls};
+use super::reader::{Action, Commit, PrCall, commit_message, pr_calls};
 
 hook! {
     /// Stops a closing keyword from closing an issue that should stay open.

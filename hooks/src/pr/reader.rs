@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::anyhow;
+use tenter::commit::CommitCall;
 use tenter::git::Repo;
 use tenter::prelude::*;
 use tenter::shell::unknown::is_unknown;
@@ -194,6 +195,10 @@ impl<'a> PrCall<'a> {
         let earlier = line.git_calls().take_while(|(call, _)| line.index_of(call) < line.index_of(self.call));
         earlier.filter(move |(_, git)| is_among(subcommands, git.subcommand)).map(|(call, _)| call)
     }
+}
+
+pub fn commit_message(ctx: &Context, call: &Call) -> Option<String> {
+    Some(sent(ctx, &CommitCall::of(call)?.message(ctx)?).text)
 }
 
 fn sent(ctx: &Context, text: &str) -> Sent {

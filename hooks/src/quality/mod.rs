@@ -1,5 +1,6 @@
 //! Quality gates.
 
+pub mod pre_commit_verify;
 pub mod auto_simplify;
 pub mod build_check;
 pub mod checks;
@@ -42,5 +43,6 @@ pub static FAMILY: crate::Family = crate::Family {
         &verify_gate::HOOK,
         &shell_hook::HOOK,
         &test_gate::HOOK,
+        &pre_commit_verify::HOOK,
     ],
 };

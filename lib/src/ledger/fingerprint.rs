@@ -48,6 +48,12 @@ impl Fingerprint {
         })
     }
 
+    /// Whether the work tree held the same files both times, whatever was committed in between.
+    pub fn is_same_content(&self, other: &Self, repo: &Repo) -> bool {
+        let holds = |one, other| Content::of(repo, one).is_ok_and(|mut it| it.matches(other));
+        self == other || holds(self, other) && holds(other, self)
+    }
+
     fn blob(&self, path: &str) -> Option<&str> {
         self.changed.get(path).or_else(|| self.untracked.get(path)).map(String::as_str)
     }
@@ -96,9 +102,14 @@ impl<'a> Content<'a> {
 
     /// What HEAD will hold once the work tree is committed. Untracked files count if they are source.
     pub fn of_work_tree(repo: &'a Repo) -> Result<Self> {
-        let Fingerprint { mut changed, untracked, .. } = Fingerprint::take(repo)?;
-        changed.extend(untracked.into_iter().filter(|(path, _)| files::is_source(path.as_ref())));
-        Ok(Self { pending: changed, ..Self::of_commit(repo, "HEAD")? })
+        let mut now = Fingerprint::take(repo)?;
+        now.untracked.retain(|path, _| files::is_source(path.as_ref()));
+        Self::of(repo, &now)
+    }
+
+    fn of(repo: &'a Repo, seen: &Fingerprint) -> Result<Self> {
+        let pending = seen.changed.clone().into_iter().chain(seen.untracked.clone()).collect();
+        Ok(Self { pending, ..Self::of_commit(repo, &seen.head)? })
     }
 
     /// Whether each of its files was, prose aside, the same when the fingerprint was taken.

@@ -24,7 +24,7 @@ settings! {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
     Test,
@@ -163,7 +163,7 @@ fn task(call: &Call) -> Option<Kind> {
         let mut telling = parts().filter(|part| !is_vague(part) || *part == *name);
         telling.find_map(by_part).filter(|_| !is_chore).map(|(_, kind)| *kind)
     };
-    names.iter().filter_map(kind_of).min_by_key(|kind| *kind as usize)
+    names.iter().filter_map(kind_of).min()
 }
 
 fn is_extra(call: &Call, extra: &[String]) -> bool {

@@ -81,7 +81,7 @@ fn words(text: &str) -> Prose {
 fn pasted(line: &str) -> Vec<What> {
     let mut all = figures::figures(line);
     let is_red = all.iter().any(|it| it.unit == Unit::Failures && it.number > 0.0);
-    all.retain(|it| it.unit == Unit::Passes && !is_red && !line.contains(['(', '{']) | line.contains("Tests "));
+    all.retain(|it| it.unit == Unit::Passes && !is_red && !line.contains(['{', '"', '\'']));
     let what = |figure: Figure| What::Figure { written: line[figure.place.clone()].into(), figure, slack: 0.0 };
     all.into_iter().map(what).collect()
 }
@@ -148,7 +148,7 @@ fn success(text: &str, clause: &Prose, sentence: &Prose, kind_of: &dyn Fn(&str) 
     if clause.is(ALL_PASSING) && sentence.has(TESTING) {
         kinds.push(Kind::Test);
     }
-    kinds.sort_by_key(|kind| *kind as usize);
+    kinds.sort();
     kinds.dedup();
     kinds
 }

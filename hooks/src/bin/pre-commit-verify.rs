@@ -1,0 +1,1 @@
+tenter::main!(tenter_hooks::quality::pre_commit_verify);

@@ -1,0 +1,1 @@
+tenter::main!(tenter_hooks::evidence::probe_recorder);

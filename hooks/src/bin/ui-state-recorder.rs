@@ -1,0 +1,1 @@
+tenter::main!(tenter_hooks::evidence::ui_state_recorder);
