@@ -11,7 +11,8 @@ use crate::decisions::{self, Decision, Outcome};
 use crate::hook::Hook;
 use crate::protocol::{Event, EventKind, Reply};
 use crate::verdict::{Level, Verdict};
-use crate::{help, manual, release, text, worker};
+use crate::wiring::Wiring;
+use crate::{dirs, help, manual, release, text, worker};
 
 /// Part of what `--version` prints. The manager knows tenter's binaries by finding it in them.
 pub const SIGNATURE: &str = " (tenter) ";
@@ -71,6 +72,20 @@ fn emit(reply: &Reply) -> u8 {
 pub fn skips(names: &str, hook: &Hook) -> bool {
     let is_its = |name: &str| name == hook.name || name == ADVISERS && !hook.is_safety_guard();
     names.split(',').map(str::trim).any(is_its)
+}
+
+/// Whether another hook is wired, in the settings or in this one's plugin, and free to act.
+pub fn is_at_work(ctx: &Context, hook: &Hook) -> bool {
+    let plugin = dirs::from_env("CLAUDE_PLUGIN_ROOT");
+    let in_plugin =
+        plugin.map(|root| Wiring::read(&root.join("hooks/hooks.json"), Some(&root), &ctx.dirs));
+    let mut wirings = Wiring::of_settings(&ctx.dirs).into_iter().chain(in_plugin);
+    let switches = ctx.config().switches(hook);
+    switches.enabled
+        && !switches.shadow
+        && !env::var("TENTER_SKIP").is_ok_and(|names| skips(&names, hook))
+        && release::snoozed_until(&ctx.dirs, hook.name).is_none()
+        && wirings.any(|it| it.json["hooks"].to_string().contains(hook.name))
 }
 
 /// The hook's reply to one payload.

@@ -5,7 +5,7 @@
 mod branch_guard;
 mod checks;
 mod commit_guards;
-mod evidence_recorder;
+mod evidence;
 mod explainer_gate;
 mod hook_edit_smoke;
 mod lifecycle;
@@ -14,6 +14,7 @@ mod notify;
 mod nudges;
 mod paste_guard;
 mod plan_gate;
+mod pr;
 mod prose_guard;
 mod protect_paths;
 mod push_gate;

@@ -1,20 +1,20 @@
 //! Recorders store what really happened, and their gates read that.
 
-pub mod ui_state_gate;
-pub mod ui_state_recorder;
-pub mod probe_gate;
-pub mod probe_recorder;
-pub mod mutation_proof_gate;
 pub mod evidence_recorder;
 pub mod leg_scope;
 pub mod mutate;
+pub mod mutation_proof_gate;
 pub mod names;
 mod new_tests;
-mod probe;
-mod ui_state;
 pub mod observe;
-pub mod unrecorded;
+mod probe;
+pub mod probe_gate;
+pub mod probe_recorder;
 pub mod run;
+mod ui_state;
+pub mod ui_state_gate;
+pub mod ui_state_recorder;
+pub mod unrecorded;
 
 #[rustfmt::skip]
 pub static FAMILY: crate::Family = crate::Family {

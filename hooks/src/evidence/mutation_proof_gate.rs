@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use tenter::git::Repo;
 use tenter::ledger::{self, Ledger, Outcome, Record};
 use tenter::prelude::*;
-use tenter::runs::{self, Kind};
+use tenter::runs::Kind;
 use tenter::shell::{Arg, Flags, is_among};
 use tenter::{dirs, files, text};
 
@@ -39,15 +39,26 @@ settings! {
 fn check(ctx: &Context) -> Result<Verdict> {
     let (mut inquiry, mut example) = (Inquiry::new(ctx, &HOOK), String::new());
     for pr in pr_calls(ctx).iter().filter(|pr| pr.action == Action::Create) {
-        let Some(tests) = inquiry.read("the branch's new tests", unproven(ctx, pr)) else { continue };
+        let Some(tests) = inquiry.read("the branch's new tests", unproven(ctx, pr)) else {
+            continue;
+        };
         let Some(first) = tests.first() else { continue };
         example = text::quote(&first.name).into();
-        let heading = format!("{} never been seen to fail and then pass:", match tests.len() {
-            1 => "A new test has".into(),
-            count => format!("{count} new tests have"),
-        });
-        let show = |test: &Test| files::one_line(&format!("{}: {}", test.file.display(), test.name));
-        inquiry.raise(&pr.subject(&pr.head()?), &heading, &tests.iter().map(show).collect::<Vec<_>>(), 10);
+        let heading = format!(
+            "{} never been seen to fail and then pass:",
+            match tests.len() {
+                1 => "A new test has".into(),
+                count => format!("{count} new tests have"),
+            }
+        );
+        let show =
+            |test: &Test| files::one_line(&format!("{}: {}", test.file.display(), test.name));
+        inquiry.raise(
+            &pr.subject(&pr.head()?),
+            &heading,
+            &tests.iter().map(show).collect::<Vec<_>>(),
+            10,
+        );
     }
     inquiry.verdict(&format!(
         "Prove one by breaking the code that it covers, which is put back afterwards: \
@@ -59,30 +70,39 @@ fn unproven(ctx: &Context, pr: &PrCall) -> Result<Vec<Test>> {
     let (repo, exclude) = (pr.repo()?, ctx.settings::<Settings>().exclude);
     let mut tests = added_tests(repo, pr)?;
     tests.retain(|test| {
-        !files::matches(&exclude, &test.file) && !exclude.iter().any(|it| fast_glob::glob_match(it, &test.name))
+        !files::matches(&exclude, &test.file)
+            && !exclude.iter().any(|it| fast_glob::glob_match(it, &test.name))
     });
     if tests.is_empty() {
         return Ok(tests);
     }
     let ledger = Ledger::of(ctx, repo)?;
-    let marks = tests.iter().filter_map(|it| fixed_parts(&it.name).into_iter().max_by_key(|it| it.len()));
+    let marks =
+        tests.iter().filter_map(|it| fixed_parts(&it.name).into_iter().max_by_key(|it| it.len()));
     let past = unrecorded::runs(ctx, repo)?.into_iter().map(|it| it.record);
-    let (passed, mut failures): (Vec<_>, Vec<_>) = past.partition(|it| it.outcome == Outcome::Passed);
+    let (passed, mut failures): (Vec<_>, Vec<_>) =
+        past.partition(|it| it.outcome == Outcome::Passed);
     failures.extend(ledger.failures(&marks.collect::<Vec<_>>())?);
     failures.sort_by_key(|it| it.time);
 
     // Each test with its first failure. One under `tenter mutate` had its pass just before.
     let mut waiting = Vec::new();
     for test in tests {
-        let is_it = |reported: &&String| is_named(reported, &test.name) && may_be_in(reported, &test.file);
-        let reds: Vec<_> = failures.iter().filter_map(|run| Some((run, run.failed.iter().find(is_it)?))).collect();
+        let is_it =
+            |reported: &&String| is_named(reported, &test.name) && may_be_in(reported, &test.file);
+        let reds: Vec<_> =
+            failures.iter().filter_map(|run| Some((run, run.failed.iter().find(is_it)?))).collect();
         if !reds.iter().any(|(run, _)| run.is_mutation) {
             waiting.push((test, reds.first().copied()));
         }
     }
     let mut passes = passed.into_iter().filter(|it| it.kind == Kind::Test).chain(ledger.passes());
-    while waiting.iter().any(|(_, red)| red.is_some()) && let Some(pass) = passes.next() {
-        waiting.retain(|(test, red)| !red.is_some_and(|(red, name)| red.time < pass.time && covers(&pass, red, test, name)));
+    while waiting.iter().any(|(_, red)| red.is_some())
+        && let Some(pass) = passes.next()
+    {
+        waiting.retain(|(test, red)| {
+            !red.is_some_and(|(red, name)| red.time < pass.time && covers(&pass, red, test, name))
+        });
     }
     Ok(waiting.into_iter().map(|(test, _)| test).collect())
 }
@@ -100,7 +120,10 @@ fn added_tests(repo: &Repo, pr: &PrCall) -> Result<Vec<Test>> {
             Some(commit) => files::text_of(repo.file_at(commit, path)?),
             None => files::read_text(&repo.root.join(path)),
         };
-        paths.iter().flat_map(|path| new_tests::tests_in(path, &read(path).unwrap_or_default())).collect()
+        paths
+            .iter()
+            .flat_map(|path| new_tests::tests_in(path, &read(path).unwrap_or_default()))
+            .collect()
     };
     Ok(new_tests::added(tests_at(Some(&base)), tests_at(head.as_deref())))
 }
@@ -113,30 +136,44 @@ fn covers(pass: &Record, red: &Record, test: &Test, reported: &str) -> bool {
     if (&pass.dir, &pass.command) == (&red.dir, &red.command) {
         return true;
     }
-    let words: Vec<_> = shlex::split(&pass.command).unwrap_or_default().into_iter().map(Arg::from).collect();
+    let words: Vec<_> =
+        shlex::split(&pass.command).unwrap_or_default().into_iter().map(Arg::from).collect();
     let program = words.first().map_or("", |it| files::name(it.as_str().as_ref()));
     let is_foreign = |it: &new_tests::Language| {
-        is_among(it.runners, program) && !new_tests::language(&test.file).is_some_and(|own| std::ptr::eq(own, it))
+        is_among(it.runners, program)
+            && !new_tests::language(&test.file).is_some_and(|own| std::ptr::eq(own, it))
     };
-    let is_empty = pass.counts.total() > 0 && pass.counts.passed == 0 || pass.tail.contains("no tests to run");
-    if LANGUAGES.iter().any(is_foreign) || is_empty || !test.file.starts_with(&pass.dir) && pass.dir != red.dir {
+    let is_empty =
+        pass.counts.total() > 0 && pass.counts.passed == 0 || pass.tail.contains("no tests to run");
+    if LANGUAGES.iter().any(is_foreign)
+        || is_empty
+        || !test.file.starts_with(&pass.dir) && pass.dir != red.dir
+    {
         return false;
     }
     let flags = Flags::parse(words.get(1..).unwrap_or_default(), &format!("{SELECTORS} {VALUED}"));
     let mut places: Vec<_> = flags.operands.iter().map(|it| it.as_str()).collect();
-    places.retain(|it| !it.starts_with(['-', '+']) && !is_among("test t run nextest pytest verify check clean", it));
+    places.retain(|it| {
+        !it.starts_with(['-', '+']) && !is_among("test t run nextest pytest verify check clean", it)
+    });
     let is_named_by = |word: &str| {
-        let mut choices = word.split(['|', ' ']).map(|it| it.trim_matches(['^', '$'])).filter(|it| it.len() > 2);
+        let mut choices =
+            word.split(['|', ' ']).map(|it| it.trim_matches(['^', '$'])).filter(|it| it.len() > 2);
         choices.any(|it| reported.contains(it) || test.file.to_string_lossy().contains(it))
     };
     let holds_it = |place: &&str| {
-        let (path, inner) = place.split_once("::").filter(|(it, _)| it.contains('.')).unwrap_or((place, ""));
+        let (path, inner) =
+            place.split_once("::").filter(|(it, _)| it.contains('.')).unwrap_or((place, ""));
         let path: PathBuf = dirs::normalize(&pass.dir.join(path.trim_end_matches("...")));
-        (test.file.starts_with(&path) || path.ends_with(&test.file)) && reported.contains(inner) || is_named_by(place)
+        (test.file.starts_with(&path) || path.ends_with(&test.file)) && reported.contains(inner)
+            || is_named_by(place)
     };
     // A package's name need not be its folder's, so the same one as in the failing run will do.
     let selects_it = |(flag, value): (&str, Option<&Arg>)| {
-        !is_among(SELECTORS, flag) || value.is_none_or(|it| is_named_by(it) || red.command.contains(&format!("{flag} {}", it.text)))
+        !is_among(SELECTORS, flag)
+            || value.is_none_or(|it| {
+                is_named_by(it) || red.command.contains(&format!("{flag} {}", it.text))
+            })
     };
     (places.is_empty() || places.iter().any(holds_it)) && flags.iter().all(selects_it)
 }

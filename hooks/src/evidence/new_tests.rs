@@ -26,19 +26,27 @@ pub static LANGUAGES: [Language; 5] = [
         runners: "vitest jest mocha ava node playwright bun deno",
         is_test_file: files::is_test,
         test: LazyLock::new(|| {
-            pattern(r#"(?:it|test)(?:\.(?:only|concurrent|serial))*(?:\.each(?:\((?:[^()]|\([^()]*\))*\)|`[^`]*`))?\(\s*(?:'((?:\\.|[^'\\\n])+)'|"((?:\\.|[^"\\\n])+)"|`([^`\n]+)`)\s*,"#)
+            pattern(
+                r#"(?:it|test)(?:\.(?:only|concurrent|serial))*(?:\.each(?:\((?:[^()]|\([^()]*\))*\)|`[^`]*`))?\(\s*(?:'((?:\\.|[^'\\\n])+)'|"((?:\\.|[^"\\\n])+)"|`([^`\n]+)`)\s*,"#,
+            )
         }),
     },
     Language {
         extensions: "rs",
         runners: "cargo cross",
         is_test_file: |_| true,
-        test: LazyLock::new(|| pattern(r"#\[(?:\w+::)?test(?:\([^\n]*\))?\]\s*(?:#\[[^\n]*\]\s*|//[^\n]*\s*)*(?:pub )?(?:async )?fn (\w+)")),
+        test: LazyLock::new(|| {
+            pattern(
+                r"#\[(?:\w+::)?test(?:\([^\n]*\))?\]\s*(?:#\[[^\n]*\]\s*|//[^\n]*\s*)*(?:pub )?(?:async )?fn (\w+)",
+            )
+        }),
     },
     Language {
         extensions: "py",
         runners: "pytest py.test python python3 tox",
-        is_test_file: |path| files::is_test(path) && files::name(path) != "conftest.py" || path.ends_with("tests.py"),
+        is_test_file: |path| {
+            files::is_test(path) && files::name(path) != "conftest.py" || path.ends_with("tests.py")
+        },
         test: LazyLock::new(|| pattern(r"(?:@[^\n]*\s*)*(?:async )?def (test_[\w\x80-\xff]*)\(")),
     },
     Language {
@@ -52,13 +60,16 @@ pub static LANGUAGES: [Language; 5] = [
         runners: "dotnet mvn ./mvnw gradle ./gradlew",
         is_test_file: |_| true,
         test: LazyLock::new(|| {
-            pattern(r"(?:\[(?:Fact|Theory|Test|TestCase|TestMethod)\b[^\n]*?\]|@(?:Test|ParameterizedTest)\b(?:\([^\n]*\))?)\s*(?:[\[@][^\n]*\s*)*(?:[\w<>]+ )+(\w+)\(")
+            pattern(
+                r"(?:\[(?:Fact|Theory|Test|TestCase|TestMethod)\b[^\n]*?\]|@(?:Test|ParameterizedTest)\b(?:\([^\n]*\))?)\s*(?:[\[@][^\n]*\s*)*(?:[\w<>]+ )+(\w+)\(",
+            )
         }),
     },
 ];
 
 /// With one of these among its attributes, a function is not run as a test.
-const DISABLERS: [&str; 6] = ["#[ignore", "mark.skip(", "mark.skip\n", "fixture", "@Disabled", "Skip ="];
+const DISABLERS: [&str; 6] =
+    ["#[ignore", "mark.skip(", "mark.skip\n", "fixture", "@Disabled", "Skip ="];
 
 pub fn language(path: &Path) -> Option<&'static Language> {
     let extension = files::extension(path);
@@ -84,8 +95,13 @@ pub fn tests_in(file: &Path, text: &str) -> Vec<Test> {
         let depth = indent(&text[whole.start()..]);
         let mut lines = text.get(name.end()..)?.lines();
         let first = lines.next()?;
-        let is_inside = |line: &&str| indent(line) > depth || line.trim().is_empty() || line.trim_start().starts_with(['{', ')']);
-        let body = [first].into_iter().chain(lines.take_while(is_inside)).flat_map(str::split_whitespace);
+        let is_inside = |line: &&str| {
+            indent(line) > depth
+                || line.trim().is_empty()
+                || line.trim_start().starts_with(['{', ')'])
+        };
+        let body =
+            [first].into_iter().chain(lines.take_while(is_inside)).flat_map(str::split_whitespace);
         (!DISABLERS.iter().any(|it| attributes.contains(it))).then(|| Test {
             file: file.into(),
             name: text[name.range()].replace("\\'", "'").replace("\\\"", "\""),
@@ -97,7 +113,8 @@ pub fn tests_in(file: &Path, text: &str) -> Vec<Test> {
 
 /// Code in a block comment or in a string of several lines defines no test.
 fn without_long_literals(text: &str) -> String {
-    const PAIRS: [(&str, &str); 4] = [("\"\"\"", "\"\"\""), ("'''", "'''"), ("r#\"", "\"#"), ("/*", "*/")];
+    const PAIRS: [(&str, &str); 4] =
+        [("\"\"\"", "\"\"\""), ("'''", "'''"), ("r#\"", "\"#"), ("/*", "*/")];
     let mut closer = None;
     let keep = |line: &str| {
         if let Some(end) = closer {
@@ -106,7 +123,9 @@ fn without_long_literals(text: &str) -> String {
             return format!(" ~{line}");
         }
         let is_open = |(open, end): &&(&str, &str)| {
-            let after = line.split_once(open).filter(|(before, _)| *open != "/*" || before.trim().is_empty());
+            let after = line
+                .split_once(open)
+                .filter(|(before, _)| *open != "/*" || before.trim().is_empty());
             after.is_some_and(|(_, rest)| !rest.contains(end))
         };
         closer = PAIRS.iter().find(is_open).map(|(_, end)| *end);
@@ -124,7 +143,9 @@ pub fn added(mut old: Vec<Test>, mut new: Vec<Test>) -> Vec<Test> {
         |a, b| a.body == b.body,
     ];
     for is_like in likenesses {
-        new.retain(|test| old.iter().position(|it| is_like(it, test)).map(|at| old.remove(at)).is_none());
+        new.retain(|test| {
+            old.iter().position(|it| is_like(it, test)).map(|at| old.remove(at)).is_none()
+        });
     }
     new
 }
@@ -146,8 +167,20 @@ mod tests {
         assert_eq!(names("a.rs", rust), "a,b");
         let python = "def test_a():\n  s = '''\ndef test_b(): ...\n'''\n@pytest.fixture\ndef test_db(): ...\nclass T:\n  async def test_c(self): ...";
         assert_eq!(names("test_a.py", python), "test_a,test_c");
-        assert_eq!(names("a_test.go", "func TestA(t *testing.T) {}\nfunc TestMain(m *testing.M) {}\nfunc Testify(t *testing.T) {}"), "TestA");
-        assert_eq!(names("A.cs", "[Theory]\n[InlineData(1)]\npublic async Task Adds(int n) {}\n[TestClass]\nclass B() {}"), "Adds");
+        assert_eq!(
+            names(
+                "a_test.go",
+                "func TestA(t *testing.T) {}\nfunc TestMain(m *testing.M) {}\nfunc Testify(t *testing.T) {}"
+            ),
+            "TestA"
+        );
+        assert_eq!(
+            names(
+                "A.cs",
+                "[Theory]\n[InlineData(1)]\npublic async Task Adds(int n) {}\n[TestClass]\nclass B() {}"
+            ),
+            "Adds"
+        );
         assert_eq!(names("A.java", "  @Test\n  @DisplayName(\"x\")\n  void adds() {}"), "adds");
     }
 }

@@ -35,7 +35,12 @@ settings! {
 }
 
 fn check(ctx: &Context) -> Result<Verdict> {
-    let is_code = |file: &Path| matches!(files::source_kind(files::name(file).as_ref()), Some(Source::Code | Source::Shell | Source::Markup));
+    let is_code = |file: &Path| {
+        matches!(
+            files::source_kind(files::name(file).as_ref()),
+            Some(Source::Code | Source::Shell | Source::Markup)
+        )
+    };
     let file = ctx.event.file().filter(|it| is_code(it)).and_then(|_| gated_file(ctx));
     let file = file.map(|it| files::relative(&it, ctx.dirs.project()).unwrap_or(it));
     let (Some(file), [write]) = (file.filter(|it| is_product(it)), &ctx.writes()[..]) else {
@@ -43,13 +48,17 @@ fn check(ctx: &Context) -> Result<Verdict> {
     };
     let (catalogue, (old, new)) = (Catalogue::of(ctx), write.change());
     let added: HashSet<_> = write.added().iter().map(|line| line.number).collect();
-    let mut services = Vec::from_iter(uses::services(&file, new, |it| added.contains(&it), &catalogue));
+    let mut services =
+        Vec::from_iter(uses::services(&file, new, |it| added.contains(&it), &catalogue));
     if services.is_empty() {
         return Ok(Verdict::PASS);
     }
-    let (settings, used) = (ctx.settings::<Settings>(), uses::services(&file, old, |_| true, &catalogue));
+    let (settings, used) =
+        (ctx.settings::<Settings>(), uses::services(&file, old, |_| true, &catalogue));
     let ignored: Vec<_> = settings.ignore.iter().map(|it| catalogue.named(it)).collect();
-    let is_ignored = |service: &String| ignored.iter().any(|it| it == service || service.ends_with(&format!(".{it}")));
+    let is_ignored = |service: &String| {
+        ignored.iter().any(|it| it == service || service.ends_with(&format!(".{it}")))
+    };
     services.retain(|service| !used.contains(service) && !is_ignored(service));
     let probes = probes(ctx, &catalogue)?;
     services.retain(|service| probes.get(service).is_none_or(|it| it.outcome < Outcome::Manual));
@@ -76,21 +85,28 @@ fn check(ctx: &Context) -> Result<Verdict> {
 }
 
 fn is_product(file: &Path) -> bool {
-    const STAND_INS: &str = "mock mocks fixture fixtures fake fakes stub stubs testdata stories e2e cypress";
+    const STAND_INS: &str =
+        "mock mocks fixture fixtures fake fakes stub stubs testdata stories e2e cypress";
     let path = file.to_string_lossy().to_lowercase();
-    files::is_source(file) && !files::is_test(file) && !path.split(['/', '.', '_', '-']).any(|it| is_among(STAND_INS, it))
+    files::is_source(file)
+        && !files::is_test(file)
+        && !path.split(['/', '.', '_', '-']).any(|it| is_among(STAND_INS, it))
 }
 
 /// The recorder's, or else those in the transcript.
 fn probes(ctx: &Context, catalogue: &Catalogue) -> Result<BTreeMap<String, Probe>> {
     let known = ctx.session().read::<Probes>()?;
-    let Some(transcript) = ctx.transcript().filter(|_| !known.is_recorded) else { return Ok(known.best) };
+    let Some(transcript) = ctx.transcript().filter(|_| !known.is_recorded) else {
+        return Ok(known.best);
+    };
     ctx.session().update(|all: &mut Probes| {
         let mut read = std::mem::take(&mut all.read);
         let is_wanted = |tool: &str| is_among("Bash WebFetch", tool) || tool.starts_with("mcp__");
         read.exchanges(transcript, is_wanted, |past| {
             let returned = past.result.as_ref().and_then(|it| it.returned());
-            all.take(returned.map(|it| probe::probes(&past.ctx, &it, catalogue)).unwrap_or_default());
+            all.take(
+                returned.map(|it| probe::probes(&past.ctx, &it, catalogue)).unwrap_or_default(),
+            );
         });
         all.read = read;
         all.best.clone()

@@ -22,7 +22,10 @@ fn record(ctx: &Context) -> Result<Verdict> {
     if probe::may_probe(ctx) {
         let found = probe::probes(ctx, &ctx.event.returned(), &Catalogue::of(ctx));
         if !found.is_empty() {
-            ctx.session().update(|all: &mut Probes| { all.is_recorded = true; all.take(found); })?;
+            ctx.session().update(|all: &mut Probes| {
+                all.is_recorded = true;
+                all.take(found);
+            })?;
         }
     }
     Ok(Verdict::PASS)

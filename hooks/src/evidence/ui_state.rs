@@ -35,9 +35,21 @@ session_state!(Reading in "ui-state", version 1);
 
 const DRIVERS: &str = "playwright playwright-cli puppeteer cypress agent-browser";
 const SCRIPT_HOSTS: &str = "node bun deno tsx ts-node python python3";
-const READERS: &[&str] = &["eval", "script", "run_code", "execute", "read_page", "snapshot", "html", "attribute", "inspect", "style"];
+const READERS: &[&str] = &[
+    "eval",
+    "script",
+    "run_code",
+    "execute",
+    "read_page",
+    "snapshot",
+    "html",
+    "attribute",
+    "inspect",
+    "style",
+];
 /// Tools of such names that look at code or data, not at a page.
-const OTHER_READERS: &[&str] = &["screenshot", "search", "file", "sql", "shell", "command", "transcript", "description"];
+const OTHER_READERS: &[&str] =
+    &["screenshot", "search", "file", "sql", "shell", "command", "transcript", "description"];
 #[rustfmt::skip]
 const QUERIES: &[&str] = &[
     "data-theme", "data-color-mode", "data-bs-theme", "data-mode", "dataset.theme", "getcomputedstyle", "computedstylemap",
@@ -47,7 +59,15 @@ const QUERIES: &[&str] = &[
 /// What a server wraps a result in.
 const ENVELOPE: &str = "success ok iserror is_error error status truncated wasthrown type tabid url title done completed";
 /// Headings after which a server describes the page or repeats the script.
-const TRAILERS: &[&str] = &["### Ran", "### Page", "### Snapshot", "### Open tabs", "### Events", "### New console", "Tab Context"];
+const TRAILERS: &[&str] = &[
+    "### Ran",
+    "### Page",
+    "### Snapshot",
+    "### Open tabs",
+    "### Events",
+    "### New console",
+    "Tab Context",
+];
 
 /// The scripts with which a call may have read a page.
 pub fn scripts(ctx: &Context, settings: &Settings) -> Vec<String> {
@@ -58,16 +78,26 @@ pub fn scripts(ctx: &Context, settings: &Settings) -> Vec<String> {
             strings(action.input, &mut scripts);
         }
     }
-    let is_driver = |call: &Call| is_among(DRIVERS, call.program()) || settings.commands.iter().any(|it| it == call.program());
-    for call in ctx.line().calls.iter().filter(|call| is_driver(call) || is_among(SCRIPT_HOSTS, call.program())) {
+    let is_driver = |call: &Call| {
+        is_among(DRIVERS, call.program()) || settings.commands.iter().any(|it| it == call.program())
+    };
+    for call in ctx
+        .line()
+        .calls
+        .iter()
+        .filter(|call| is_driver(call) || is_among(SCRIPT_HOSTS, call.program()))
+    {
         let files = call.args.iter().filter(|it| tenter::files::is_source(it.as_str().as_ref()));
         let mut texts: Vec<_> = files.filter_map(|it| read_script(&call.path(it))).collect();
-        texts.extend(call.args.iter().map(|it| ctx.line().text(it)).chain([ctx.line().text(&call.input)]));
+        texts.extend(
+            call.args.iter().map(|it| ctx.line().text(it)).chain([ctx.line().text(&call.input)]),
+        );
         if is_driver(call) || texts.iter().any(|it| has(it, &["playwright", "puppeteer"])) {
             scripts.extend(texts);
         }
     }
-    let own: Vec<_> = settings.queries.iter().filter(|it| !it.is_empty()).map(|it| it.to_lowercase()).collect();
+    let own: Vec<_> =
+        settings.queries.iter().filter(|it| !it.is_empty()).map(|it| it.to_lowercase()).collect();
     scripts.retain(|script| {
         let script = script.to_lowercase();
         has(&script, QUERIES) || own.iter().any(|it| script.contains(it))
@@ -98,26 +128,41 @@ pub fn reading(scripts: &[String], returned: &Returned) -> Option<Reading> {
     let is_own = |line: &&str| {
         let is_trailer = TRAILERS.iter().any(|it| line.starts_with(it));
         is_result = !is_trailer && (is_result || line.starts_with("### ") || line.starts_with('['));
-        let key = line.trim_start().split([':', '=']).next().unwrap_or_default().trim_matches(['"', ' ']);
+        let key =
+            line.trim_start().split([':', '=']).next().unwrap_or_default().trim_matches(['"', ' ']);
         is_result && (key == "Error" || !is_among(ENVELOPE, &key.to_lowercase()))
     };
     let lines: Vec<_> = text.lines().filter(is_own).collect();
-    if lines.iter().any(|it| it.contains("Error:") || it.contains("### Error") || it.starts_with("Uncaught")) {
+    if lines
+        .iter()
+        .any(|it| it.contains("Error:") || it.contains("### Error") || it.starts_with("Uncaught"))
+    {
         return None;
     }
     let text = lines.join("\n");
-    let mut values = VALUE.captures_iter(text.as_bytes()).filter_map(|it| text.get(it.iter().skip(1).flatten().next()?.range()));
+    let mut values = VALUE
+        .captures_iter(text.as_bytes())
+        .filter_map(|it| text.get(it.iter().skip(1).flatten().next()?.range()));
     let value = values.find(|it| !is_among("null undefined none ok done", &it.to_lowercase()))?;
-    Some(Reading { time: Some(Timestamp::now()), query: text::excerpt(query, 200), value: text::excerpt(value, 100) })
+    Some(Reading {
+        time: Some(Timestamp::now()),
+        query: text::excerpt(query, 200),
+        value: text::excerpt(value, 100),
+    })
 }
 
 /// A result that is JSON, without the fields that only say how the call went.
 fn unwrapped(text: &str) -> String {
     fn strip(value: &mut Value) {
         match value {
-            Value::Object(fields) if fields.get("error").is_some_and(Value::is_string) => fields.clear(),
+            Value::Object(fields) if fields.get("error").is_some_and(Value::is_string) => {
+                fields.clear()
+            }
             Value::Object(fields) => {
-                fields.retain(|key, _| !is_among(ENVELOPE, &key.to_lowercase()) && !is_among("script code function expression", key));
+                fields.retain(|key, _| {
+                    !is_among(ENVELOPE, &key.to_lowercase())
+                        && !is_among("script code function expression", key)
+                });
                 fields.values_mut().for_each(strip);
             }
             Value::Array(items) => items.iter_mut().for_each(strip),
@@ -129,6 +174,11 @@ fn unwrapped(text: &str) -> String {
         strip(&mut value);
         Some(value.to_string())
     };
-    let by_line = || text.lines().map(|it| stripped(it).unwrap_or_else(|| it.into())).collect::<Vec<_>>().join("\n");
+    let by_line = || {
+        text.lines()
+            .map(|it| stripped(it).unwrap_or_else(|| it.into()))
+            .collect::<Vec<_>>()
+            .join("\n")
+    };
     stripped(text).unwrap_or_else(by_line)
 }

@@ -50,22 +50,34 @@ struct Seen {
 session_state!(Seen in "ui-state-gate", version 1);
 
 fn check(ctx: &Context) -> Result<Verdict> {
-    let file = ctx.event.file().filter(|it| sets_looks(files::name(it).as_ref())).and_then(|_| gated_file(ctx));
+    let file = ctx
+        .event
+        .file()
+        .filter(|it| sets_looks(files::name(it).as_ref()))
+        .and_then(|_| gated_file(ctx));
     let file = file.map(|it| files::relative(&it, ctx.dirs.project()).unwrap_or(it));
-    if file.is_none_or(|it| files::is_test(&it) || files::is_vendored(&it) || files::is_generated(&it)) {
+    if file
+        .is_none_or(|it| files::is_test(&it) || files::is_vendored(&it) || files::is_generated(&it))
+    {
         return Ok(Verdict::PASS);
     }
     let reading = ctx.session().peek::<Reading>().time;
     let (asked, is_read) = match ctx.transcript() {
         Some(transcript) => ctx.session().update(|seen: &mut Seen| {
             seen.catch_up(ctx, &transcript, reading.is_none());
-            (seen.asked.as_ref().map(|it| Comparison { armed: it.armed, prompt: it.prompt.clone() }), seen.is_read)
+            (
+                seen.asked
+                    .as_ref()
+                    .map(|it| Comparison { armed: it.armed, prompt: it.prompt.clone() }),
+                seen.is_read,
+            )
         })?,
         None => (None, false),
     };
     let nudged = Some(ctx.session().peek::<Comparison>()).filter(|it| it.armed.is_some());
     let Some(Comparison { armed, prompt }) = nudged.or(asked) else { return Ok(Verdict::PASS) };
-    let gate = EditGate { hook: &HOOK, max_blocks: ctx.settings::<Settings>().max_blocks, in_text: None };
+    let gate =
+        EditGate { hook: &HOOK, max_blocks: ctx.settings::<Settings>().max_blocks, in_text: None };
     if is_read || reading >= armed || !gate.blocks(ctx, "session")? {
         return Ok(Verdict::PASS);
     }
@@ -83,7 +95,8 @@ impl Seen {
             && let Item::Prompt(prompt) = &row.item
         {
             let armed = row.time.or(Some(Timestamp::UNIX_EPOCH));
-            self.asked = visual::is_comparison(prompt).then(|| Comparison { armed, ..Comparison::asked_now(prompt) });
+            self.asked = visual::is_comparison(prompt)
+                .then(|| Comparison { armed, ..Comparison::asked_now(prompt) });
             if self.asked.is_some() {
                 (self.unread, self.is_read) = (row.offset, false);
             }
@@ -91,9 +104,17 @@ impl Seen {
         let since = ctx.session().peek::<Comparison>().armed;
         if wants_readings && !self.is_read && (since.is_some() || self.asked.is_some()) {
             let settings = ctx.settings();
-            for past in transcript.exchanges(&mut self.unread, |tool| tool == "Bash" || tool.starts_with("mcp__")) {
-                let returned = past.result.as_ref().and_then(|it| it.returned()).filter(|_| past.time.is_none() || past.time >= since);
-                self.is_read |= returned.and_then(|it| ui_state::reading(&ui_state::scripts(&past.ctx, &settings), &it)).is_some();
+            for past in transcript
+                .exchanges(&mut self.unread, |tool| tool == "Bash" || tool.starts_with("mcp__"))
+            {
+                let returned = past
+                    .result
+                    .as_ref()
+                    .and_then(|it| it.returned())
+                    .filter(|_| past.time.is_none() || past.time >= since);
+                self.is_read |= returned
+                    .and_then(|it| ui_state::reading(&ui_state::scripts(&past.ctx, &settings), &it))
+                    .is_some();
             }
         }
     }
@@ -105,8 +126,12 @@ fn sets_looks(name: &Path) -> bool {
     let parts: Vec<_> = folded.split(['.', '-', '_']).collect();
     let has = |words| parts.iter().any(|part| is_among(words, part));
     // Tokens alone are as likely a lexer's or a login's, unless they are data.
-    let is_design_tokens = has("tokens") && (has("design style color colors theme") || extension == "json" && !has("auth access api refresh lexer"));
-    let is_theme = parts.iter().any(|it| it.ends_with("theme") || is_among("themes tailwind palette designtokens", it));
+    let is_design_tokens = has("tokens")
+        && (has("design style color colors theme")
+            || extension == "json" && !has("auth access api refresh lexer"));
+    let is_theme = parts
+        .iter()
+        .any(|it| it.ends_with("theme") || is_among("themes tailwind palette designtokens", it));
     files::source_kind(name) == Some(Source::Styles)
         || is_among("tsx jsx vue svelte html astro", &extension)
         || is_among("js mjs cjs ts mts json yaml yml", &extension) && (is_theme || is_design_tokens)

@@ -18,7 +18,9 @@ hook! {
 
 fn record(ctx: &Context) -> Result<Verdict> {
     let scripts = ui_state::scripts(ctx, &ctx.settings());
-    if !scripts.is_empty() && let Some(reading) = ui_state::reading(&scripts, &ctx.event.returned()) {
+    if !scripts.is_empty()
+        && let Some(reading) = ui_state::reading(&scripts, &ctx.event.returned())
+    {
         ctx.session().update(|last| *last = reading)?;
     }
     Ok(Verdict::PASS)

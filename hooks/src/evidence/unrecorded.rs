@@ -49,10 +49,13 @@ impl History {
     fn take(&mut self, own: &Context, Exchange { ctx, result, time }: &Exchange) {
         let Some(returned) = result.as_ref().and_then(|it| it.returned()) else { return };
         let is_code = |path: &PathBuf| {
-            let is_input = ctx.event.file().is_some() || files::is_source(files::name(path).as_ref());
+            let is_input =
+                ctx.event.file().is_some() || files::is_source(files::name(path).as_ref());
             is_input && !files::is_prose(path) && Repo::discover(path).is_some()
         };
-        if ctx.writes().iter().any(|it| is_code(&it.path)) || ctx.line().calls.iter().any(rewrites_tree) {
+        if ctx.writes().iter().any(|it| is_code(&it.path))
+            || ctx.line().calls.iter().any(rewrites_tree)
+        {
             self.last_change = self.last_change.max(*time);
             for run in &mut self.runs {
                 run.is_current &= time.is_some_and(|time| time < run.record.time);

@@ -45,7 +45,9 @@ pub fn settle(ctx: &Context) -> Result<()> {
         return Ok(());
     };
     let approved = folder(ctx, "approved")?;
-    for file in gates.flatten().map(|it| it.path()).filter(|it| ctx.event.command_ran() && is_fresh(it)) {
+    for file in
+        gates.flatten().map(|it| it.path()).filter(|it| ctx.event.command_ran() && is_fresh(it))
+    {
         for key in state::read::<Pending>(&file)?.into_iter().flat_map(|it| it.keys) {
             state::write_bytes(&approved.join(&*text::file_name(&key)), &[])?;
         }
@@ -96,7 +98,9 @@ impl<'a> Inquiry<'a> {
 
     /// The value, or a line in the notice: silence must always mean checked.
     pub fn read<T>(&mut self, what: impl Display, result: Result<T>) -> Option<T> {
-        let note = |error| format!("Not checked: {what} ({}).", format!("{error:#}").trim_end_matches('.'));
+        let note = |error| {
+            format!("Not checked: {what} ({}).", format!("{error:#}").trim_end_matches('.'))
+        };
         let note = result.as_ref().err().map(note).filter(|it| !self.unread.contains(it));
         self.unread.extend(note);
         result.ok()
@@ -105,7 +109,10 @@ impl<'a> Inquiry<'a> {
     /// As much of a command's body as can be read.
     pub fn body(&mut self, pr: &PrCall) -> Option<String> {
         let Sent { text, is_whole } = self.read("the body", pr.body())??;
-        self.read("part of the body", is_whole.then_some(()).context("it is known only once the line runs"));
+        self.read(
+            "part of the body",
+            is_whole.then_some(()).context("it is known only once the line runs"),
+        );
         Some(text)
     }
 
@@ -117,11 +124,15 @@ impl<'a> Inquiry<'a> {
         let place = subject.repo.map_or(self.ctx.cwd(), |repo| &repo.common_dir);
         // What follows a finding's first line is detail, which may change while it stays the same.
         let gists: Vec<_> = findings.iter().map(|it| it.lines().next()).collect();
-        let key = text::digest(format!("{:?}", (self.hook.name, place, &subject.name, &subject.head, gists)));
+        let key = text::digest(format!(
+            "{:?}",
+            (self.hook.name, place, &subject.name, &subject.head, gists)
+        ));
         if folder(self.ctx, "approved").is_ok_and(|dir| is_fresh(&dir.join(&key))) {
             return;
         }
-        let shown = findings.iter().take(most).map(|it| format!("\n- {}", it.replace('\n', "\n  ")));
+        let shown =
+            findings.iter().take(most).map(|it| format!("\n- {}", it.replace('\n', "\n  ")));
         let mut question = heading.to_owned() + &shown.collect::<String>();
         if findings.len() > most {
             question += &format!("\n- and {} more", findings.len() - most);
@@ -145,7 +156,9 @@ impl<'a> Inquiry<'a> {
             }
             Verdict::ask(format!("{found}\n{advice} Or approve, to go ahead as it is."))
         } else if keys.iter().filter(|key| is_first_block(ctx, key)).count() > 0 {
-            Verdict::block(format!("{found}\n{advice} If it is right as it is, run the command again."))
+            Verdict::block(format!(
+                "{found}\n{advice} If it is right as it is, run the command again."
+            ))
         } else {
             Verdict::notice(format!("Let through, with nobody to ask. {found}"))
         };

@@ -4,7 +4,8 @@ use tenter::prose::{self, Prose};
 
 use super::markdown::{Reference, references};
 
-const KEYWORDS: [&str; 9] = ["close", "closes", "closed", "fix", "fixes", "fixed", "resolve", "resolves", "resolved"];
+const KEYWORDS: [&str; 9] =
+    ["close", "closes", "closed", "fix", "fixes", "fixed", "resolve", "resolves", "resolved"];
 /// How far before the keyword a negation still governs it.
 const REACH: usize = 40;
 
@@ -28,7 +29,14 @@ const REMAINS: &[&str] = &[
     "follow up|ups",
 ];
 /// The same, said straight after the reference.
-const QUALIFIERS: &[&str] = &["partly|partially|partial|mostly", "in part", "only", "first|second part|half|step", "except", "part"];
+const QUALIFIERS: &[&str] = &[
+    "partly|partially|partial|mostly",
+    "in part",
+    "only",
+    "first|second part|half|step",
+    "except",
+    "part",
+];
 const CITING: [&str; 4] = ["ref", "refs", "references", "towards"];
 
 #[derive(Debug)]
@@ -69,7 +77,10 @@ fn clause_before(text: &str, end: usize) -> &str {
         let next = &text[start + at + c.len_utf8()..];
         match c {
             // A line that goes on in lower case was only wrapped.
-            '\n' => !next.trim_start_matches(' ').starts_with(char::is_lowercase) || text[..start + at].trim_end_matches('\r').ends_with('\n'),
+            '\n' => {
+                !next.trim_start_matches(' ').starts_with(char::is_lowercase)
+                    || text[..start + at].trim_end_matches('\r').ends_with('\n')
+            }
             '-' | '.' => next.starts_with(char::is_whitespace),
             _ => ",;:!?()[]|—–".contains(c),
         }
@@ -87,17 +98,21 @@ fn is_negated(clause: &str) -> bool {
 
 /// What else in the text suggests that the issue should stay open.
 pub fn doubt(text: &str, closing: &Closing) -> Option<String> {
-    let is_closing = |text, it: &Reference| KEYWORDS.contains(&&*word_before(text, it.place.start).1);
+    let is_closing =
+        |text: &str, it: &Reference| KEYWORDS.contains(&&*word_before(text, it.place.start).1);
     let says_so = |sentence: &str| {
         let (all, prose) = (references(sentence), Prose::of(sentence));
         let mut own = all.iter().filter(|it| it.is_same(&closing.issue));
         let is_about_it = all.is_empty() && prose.has(&["the|this|that issue|ticket"]);
-        let remains = prose.has(REMAINS) && !prose.has(&["no|nothing|last|final|completes|finishes"]);
+        let remains =
+            prose.has(REMAINS) && !prose.has(&["no|nothing|last|final|completes|finishes"]);
         is_about_it && remains
             || own.any(|it| match is_closing(sentence, it) {
                 true => {
-                    let rest = Prose::of(sentence[it.place.end..].trim_start_matches([' ', ',', '(']));
-                    rest.opens_with(QUALIFIERS) || all.len() == 1 && remains && rest.has(&["but|though|although"])
+                    let rest =
+                        Prose::of(sentence[it.place.end..].trim_start_matches([' ', ',', '(']));
+                    rest.opens_with(QUALIFIERS)
+                        || all.len() == 1 && remains && rest.has(&["but|though|although"])
                 }
                 false => remains || CITING.contains(&&*word_before(sentence, it.place.start).1),
             })

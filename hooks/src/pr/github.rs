@@ -84,7 +84,12 @@ impl PullRequest {
 
 impl GitHub<'_> {
     pub fn pull_request(&self) -> Result<PullRequest> {
-        self.view("pr", self.pr.selector(), self.pr.repository(), "number,url,author,headRefName,headRefOid")
+        self.view(
+            "pr",
+            self.pr.selector(),
+            self.pr.repository(),
+            "number,url,author,headRefName,headRefOid",
+        )
     }
 
     /// `repository` is `[HOST/]OWNER/NAME`, if it is not the pull request's own.
@@ -118,7 +123,8 @@ impl GitHub<'_> {
         let mut args = vec!["api", "--hostname", host, "--paginate", "graphql"];
         args.extend(fields.iter().map(String::as_str));
         let pages: Vec<serde_json::Value> = self.gh(&args)?;
-        let lists = pages.iter().map(|page| &page["data"]["repository"]["pullRequest"]["reviewThreads"]);
+        let lists =
+            pages.iter().map(|page| &page["data"]["repository"]["pullRequest"]["reviewThreads"]);
         let text = |value: &serde_json::Value| value.as_str().unwrap_or_default().to_owned();
         let thread = |node: &serde_json::Value| {
             let (first, replies) = node["comments"]["nodes"].as_array()?.split_first()?;
@@ -133,9 +139,21 @@ impl GitHub<'_> {
         Ok(lists.filter_map(|list| list["nodes"].as_array()).flatten().filter_map(thread).collect())
     }
 
-    fn view<T: DeserializeOwned>(&self, what: &str, which: Option<&str>, repository: Option<&str>, fields: &str) -> Result<T> {
-        ensure!(which.into_iter().chain(repository).all(is_known), "the command does not say which one it means");
-        let places = [which.filter(|it| it.contains("://")), repository.filter(|it| it.matches('/').count() > 1 || it.contains('@'))];
+    fn view<T: DeserializeOwned>(
+        &self,
+        what: &str,
+        which: Option<&str>,
+        repository: Option<&str>,
+        fields: &str,
+    ) -> Result<T> {
+        ensure!(
+            which.into_iter().chain(repository).all(is_known),
+            "the command does not say which one it means"
+        );
+        let places = [
+            which.filter(|it| it.contains("://")),
+            repository.filter(|it| it.matches('/').count() > 1 || it.contains('@')),
+        ];
         places.into_iter().flatten().try_for_each(|place| self.check_host(place))?;
         let mut args = vec![what, "view", "--json", fields];
         args.extend(repository.into_iter().flat_map(|it| ["--repo", it]));
@@ -147,7 +165,8 @@ impl GitHub<'_> {
     fn check_host(&self, place: &str) -> Result<()> {
         let host = Url::parse(place).map(|url| url.host).unwrap_or_default();
         let is_usual = host == "github.com" || std::env::var("GH_HOST").is_ok_and(|it| it == host);
-        let is_remote = || self.pr.remotes().iter().filter_map(|it| Url::parse(it)).any(|it| it.host == host);
+        let is_remote =
+            || self.pr.remotes().iter().filter_map(|it| Url::parse(it)).any(|it| it.host == host);
         ensure!(is_usual || is_remote(), "`{host}` is not a remote of this repository");
         Ok(())
     }
@@ -166,6 +185,9 @@ impl GitHub<'_> {
             bail!("{}", text::excerpt(finished.errors.trim_start_matches("gh: "), 160));
         }
         let pages = serde_json::Deserializer::from_str(&finished.output).into_iter();
-        pages.collect::<Result<_, _>>().ok().context("the answer of `gh` is too long or not understood")
+        pages
+            .collect::<Result<_, _>>()
+            .ok()
+            .context("the answer of `gh` is too long or not understood")
     }
 }

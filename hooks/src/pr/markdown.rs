@@ -36,7 +36,8 @@ pub enum BlockKind {
 /// Quotations, struck text and HTML comments are left out.
 pub fn blocks(markdown: &str) -> Vec<Block> {
     let markdown = blank(markdown, COMMENT.find_iter(markdown.as_bytes()).map(|it| it.range()));
-    let options = Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS | Options::ENABLE_STRIKETHROUGH;
+    let options =
+        Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS | Options::ENABLE_STRIKETHROUGH;
     let (mut blocks, mut open, mut muted) = (Vec::new(), Block::default(), 0);
     let mut close = |open: &mut Block| {
         let (text, kind) = (std::mem::take(&mut open.text), std::mem::take(&mut open.kind));
@@ -75,9 +76,14 @@ pub fn blocks(markdown: &str) -> Vec<Block> {
             Event::End(TagEnd::TableHead) => open.header = std::mem::take(&mut open.text),
             Event::End(TagEnd::Table) => open.header.clear(),
             Event::Start(Tag::List(_))
-            | Event::End(TagEnd::Paragraph | TagEnd::Heading(_) | TagEnd::CodeBlock | TagEnd::Item | TagEnd::TableRow | TagEnd::HtmlBlock) => {
-                close(&mut open)
-            }
+            | Event::End(
+                TagEnd::Paragraph
+                | TagEnd::Heading(_)
+                | TagEnd::CodeBlock
+                | TagEnd::Item
+                | TagEnd::TableRow
+                | TagEnd::HtmlBlock,
+            ) => close(&mut open),
             _ => {}
         }
     }
@@ -112,7 +118,9 @@ pub struct Reference {
 
 pub fn references(text: &str) -> Vec<Reference> {
     static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"(?:https?://([\w.-]+/[\w.-]+/[\w.-]+)/(?:issues|pull)/|\b([\w.-]+/[\w.-]+)#|\B#|\bGH-)(\d{1,9})\b")
+        pattern(
+            r"(?:https?://([\w.-]+/[\w.-]+/[\w.-]+)/(?:issues|pull)/|\b([\w.-]+/[\w.-]+)#|\B#|\bGH-)(\d{1,9})\b",
+        )
     });
     if !text.contains(['#', '/', '-']) {
         return Vec::new();
@@ -120,7 +128,8 @@ pub fn references(text: &str) -> Vec<Reference> {
     let reference = |found: regex::bytes::Captures| {
         let repository = found.get(1).or(found.get(2)).map(|it| text[it.range()].to_lowercase());
         Some(Reference {
-            repository: repository.map(|it| it.trim_start_matches("www.").trim_start_matches("github.com/").into()),
+            repository: repository
+                .map(|it| it.trim_start_matches("www.").trim_start_matches("github.com/").into()),
             number: text[found.get(3)?.range()].parse().ok()?,
             place: found.get(0)?.range(),
         })
@@ -130,8 +139,9 @@ pub fn references(text: &str) -> Vec<Reference> {
 
 /// Whether the text names an issue, on GitHub or in another tracker.
 pub fn names_an_issue(text: &str) -> bool {
-    static TICKET: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?-i)\b[A-Z][A-Z0-9]+-\d+\b|https?://\S+/(issue|browse|ticket|story)"));
+    static TICKET: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?-i)\b[A-Z][A-Z0-9]+-\d+\b|https?://\S+/(issue|browse|ticket|story)")
+    });
     !references(text).is_empty() || TICKET.is_match(text.as_bytes())
 }
 

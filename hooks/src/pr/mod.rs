@@ -1,14 +1,14 @@
 //! Gates on what is said in a pull request.
 
-pub mod pr_gate_ack_promote;
-pub mod pr_prior_round_gate;
-pub mod pr_closing_keyword_guard;
-pub mod pr_claim_gate;
 pub mod ask;
 mod claims;
 mod closing;
 mod github;
 pub(crate) mod markdown;
+pub mod pr_claim_gate;
+pub mod pr_closing_keyword_guard;
+pub mod pr_gate_ack_promote;
+pub mod pr_prior_round_gate;
 pub mod reader;
 mod rounds;
 

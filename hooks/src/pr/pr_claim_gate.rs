@@ -52,13 +52,15 @@ fn check(ctx: &Context) -> Result<Verdict> {
     let (mut inquiry, deadline) = (Inquiry::new(ctx, &HOOK), github::deadline());
     for pr in pr_calls(ctx).iter().filter(|pr| matches!(pr.action, Action::Create | Action::Edit)) {
         let Some(body) = inquiry.body(pr) else { continue };
-        let (checks, extra) = (ctx.settings::<Settings>().checks, ctx.settings::<runs::Settings>().extra);
+        let (checks, extra) =
+            (ctx.settings::<Settings>().checks, ctx.settings::<runs::Settings>().extra);
         let kind_of = |command: &str| {
             let line = Line::read(command, &ctx.dirs);
             runs::of(&line, &extra).iter().map(|run| run.kind).rfind(|kind| kind.is_check())
         };
         let mut claims = claims::claims(&body[..body.floor_char_boundary(MAX_BODY)], &kind_of);
-        claims.retain(|claim| checks.contains(&claim.check()) && !is_settled_by_line(ctx, pr, claim));
+        claims
+            .retain(|claim| checks.contains(&claim.check()) && !is_settled_by_line(ctx, pr, claim));
         if claims.is_empty() {
             continue;
         }
@@ -66,7 +68,11 @@ fn check(ctx: &Context) -> Result<Verdict> {
         let head = head(&github, &mut inquiry);
         let needs_runs = claims.iter().any(|claim| claim.check() != Check::Promises);
         let name = head.as_ref().map_or(String::new(), String::clone);
-        let runs = needs_runs.then(|| inquiry.read("figures and results", head.and_then(|it| Runs::of(ctx, pr, &it)))).flatten();
+        let runs = needs_runs
+            .then(|| {
+                inquiry.read("figures and results", head.and_then(|it| Runs::of(ctx, pr, &it)))
+            })
+            .flatten();
         let mut findings: Vec<String> = Vec::new();
         for Claim { quote, what } in &claims {
             let Some(fault) = fault(what, runs.as_ref(), &github, &mut inquiry) else { continue };
@@ -77,7 +83,12 @@ fn check(ctx: &Context) -> Result<Verdict> {
                 None => findings.push(quote + &fault),
             }
         }
-        inquiry.raise(&pr.subject(&name), "The description says what nothing bears out:", &findings, 10);
+        inquiry.raise(
+            &pr.subject(&name),
+            "The description says what nothing bears out:",
+            &findings,
+            10,
+        );
     }
     inquiry.verdict("Correct the description, or run the check on this code. A benchmark counts through `tenter evidence run -- COMMAND`.")
 }
@@ -94,7 +105,8 @@ impl Claim {
 
 /// In `pytest && gh pr create`, the tests have passed if the pull request is made at all.
 fn is_settled_by_line(ctx: &Context, pr: &PrCall, claim: &Claim) -> bool {
-    let is_condition = |run: &runs::Run| run.index < ctx.line().index_of(pr.call) && !run.call.is_status_lost;
+    let is_condition =
+        |run: &runs::Run| run.index < ctx.line().index_of(pr.call) && !run.call.is_status_lost;
     match claim.what {
         What::Success(kind) => ctx.runs().iter().any(|run| run.kind == kind && is_condition(run)),
         What::NoImage => pr.flags.has("--attach"),
@@ -106,10 +118,14 @@ fn is_settled_by_line(ctx: &Context, pr: &PrCall, claim: &Claim) -> bool {
 fn head(github: &GitHub, inquiry: &mut Inquiry) -> Result<String> {
     let pr = github.pr;
     let Some(selector) = pr.selector() else { return pr.head() };
-    if selector.trim_start_matches('#').parse::<u64>().is_err() && let Ok(tip) = pr.tip(selector) {
+    if selector.trim_start_matches('#').parse::<u64>().is_err()
+        && let Ok(tip) = pr.tip(selector)
+    {
         return Ok(tip);
     }
-    match inquiry.read("which branch the pull request is of, so this one is assumed", github.pull_request()) {
+    match inquiry
+        .read("which branch the pull request is of, so this one is assumed", github.pull_request())
+    {
         Some(found) => pr.tip(&found.head_ref_name).or_else(|_| pr.tip(&found.head_ref_oid)),
         None => pr.head(),
     }
@@ -124,7 +140,11 @@ struct Runs {
 impl Runs {
     fn of(ctx: &Context, pr: &PrCall, head: &str) -> Result<Self> {
         let repo = pr.repo()?;
-        let content = if pr.follows_commit() { Content::of_work_tree(repo) } else { Content::of_commit(repo, head) };
+        let content = if pr.follows_commit() {
+            Content::of_work_tree(repo)
+        } else {
+            Content::of_commit(repo, head)
+        };
         let mut records = Ledger::of(ctx, repo)?.current(content?);
         if repo.commit("HEAD").as_deref() == Some(head) {
             let past = unrecorded::runs(ctx, repo)?.into_iter().rev();
@@ -147,21 +167,36 @@ impl Runs {
     /// What is compiled to be tested or built has been built and type-checked.
     fn latest(&self, kind: Kind) -> Option<&Record> {
         let implies = |record: &&Record| {
-            let is_compiled = is_among("cargo go tsc dotnet", record.command.split(' ').next().unwrap_or_default());
-            matches!(kind, Kind::Build | Kind::Types) && is_compiled && record.outcome == Outcome::Passed
+            let is_compiled = is_among(
+                "cargo go tsc dotnet",
+                record.command.split(' ').next().unwrap_or_default(),
+            );
+            matches!(kind, Kind::Build | Kind::Types)
+                && is_compiled
+                && record.outcome == Outcome::Passed
         };
         self.records.iter().find(|it| it.kind == kind || implies(it))
     }
 
     fn last_word(&self, kind: Kind) -> String {
         match self.latest(kind) {
-            Some(run) => format!("The last {} run of this code, `{}`: {}.", kind.name(), text::excerpt(&run.command, 80), run.result()),
+            Some(run) => format!(
+                "The last {} run of this code, `{}`: {}.",
+                kind.name(),
+                text::excerpt(&run.command, 80),
+                run.result()
+            ),
             None => format!("No {} run of this code is recorded.", kind.name()),
         }
     }
 }
 
-fn fault(what: &What, runs: Option<&Runs>, github: &GitHub, inquiry: &mut Inquiry) -> Option<String> {
+fn fault(
+    what: &What,
+    runs: Option<&Runs>,
+    github: &GitHub,
+    inquiry: &mut Inquiry,
+) -> Option<String> {
     match what {
         What::Figure { figure, written, slack } => {
             let runs = runs?;

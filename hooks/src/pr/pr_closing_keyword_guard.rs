@@ -63,7 +63,9 @@ fn check(ctx: &Context) -> Result<Verdict> {
         }
     }
     let deadline = github::deadline();
-    for pr in pr_calls(ctx).iter().filter(|it| !matches!(it.action, Action::Comment | Action::Review)) {
+    for pr in
+        pr_calls(ctx).iter().filter(|it| !matches!(it.action, Action::Comment | Action::Review))
+    {
         let closed = found.examine(&sources(pr, &mut inquiry));
         if found.blocks.is_empty() && ctx.settings::<Settings>().check_issues {
             let github = GitHub { pr, deadline };
@@ -88,7 +90,9 @@ fn sources<'a>(pr: &'a PrCall, inquiry: &mut Inquiry) -> Vec<Source<'a>> {
     // A body that `--fill` makes is the commits, which are read one by one.
     if pr.flags.has("-b --body -F --body-file") {
         // That of a merge becomes a commit message, where Markdown means nothing.
-        let plain = |body: String| if pr.action == Action::Merge { body } else { markdown::linkable(&body) };
+        let plain = |body: String| {
+            if pr.action == Action::Merge { body } else { markdown::linkable(&body) }
+        };
         sources.extend(inquiry.body(pr).map(|body| source("the body", plain(body))));
     }
     if pr.action == Action::Create {
@@ -109,27 +113,40 @@ impl Findings {
         for source in sources {
             for closing in closings(&source.text).into_iter().take(100) {
                 let issue = closing.issue.show();
-                let said = format!("\"{}\" in {} closes {issue}.", text::excerpt(&closing.quote, 160), source.name);
+                let said = format!(
+                    "\"{}\" in {} closes {issue}.",
+                    text::excerpt(&closing.quote, 160),
+                    source.name
+                );
                 match &source.commit {
                     _ if !closing.is_negated => {
                         plain.retain(|it| !it.issue.is_same(&closing.issue));
                         plain.push(closing);
                     }
-                    Some((repo, id)) if is_pushed(repo, id) => self.asks.push(format!("{said} That commit is pushed already.")),
-                    Some(_) => self.blocks.push(format!("{said} Reword that commit to say `Refs {issue}`.")),
+                    Some((repo, id)) if is_pushed(repo, id) => {
+                        self.asks.push(format!("{said} That commit is pushed already."))
+                    }
+                    Some(_) => self
+                        .blocks
+                        .push(format!("{said} Reword that commit to say `Refs {issue}`.")),
                     None => self.blocks.push(format!("{said} Write `Refs {issue}` instead.")),
                 }
             }
         }
         // An earlier commit that cites an issue says nothing against a later one that closes it.
         let is_relevant = |source: &&Source, closing: &Closing| {
-            source.commit.is_none() || closings(&source.text).iter().any(|it| it.issue.is_same(&closing.issue))
+            source.commit.is_none()
+                || closings(&source.text).iter().any(|it| it.issue.is_same(&closing.issue))
         };
         plain.retain(|closing| {
             let mut texts = sources.iter().filter(|it| is_relevant(it, closing));
             let said = texts.find_map(|it| Some((&it.name, doubt(&it.text, closing)?)));
             self.asks.extend(said.as_ref().map(|(name, said)| {
-                format!("{} is closed, but {name} says \"{}\"", closing.issue.show(), text::excerpt(said, 160))
+                format!(
+                    "{} is closed, but {name} says \"{}\"",
+                    closing.issue.show(),
+                    text::excerpt(said, 160)
+                )
             }));
             said.is_none()
         });
@@ -142,11 +159,19 @@ fn is_pushed(repo: &Repo, commit: &str) -> bool {
     holders.is_ok_and(|it| !it.is_empty())
 }
 
-fn open_tasks(github: &GitHub, Closing { issue, .. }: &Closing, inquiry: &mut Inquiry) -> Option<String> {
+fn open_tasks(
+    github: &GitHub,
+    Closing { issue, .. }: &Closing,
+    inquiry: &mut Inquiry,
+) -> Option<String> {
     let read = github.issue(issue.repository.as_deref(), issue.number, "state,body");
     let read = inquiry.read(format!("issue {} on GitHub", issue.show()), read)?;
     let mut tasks = markdown::blocks(&read.body);
     tasks.retain(|block| block.kind == BlockKind::Unticked);
     let first = text::excerpt(&tasks.first().filter(|_| read.state == "OPEN")?.text, 80);
-    Some(format!("{} has {}, such as \"{first}\"", issue.show(), text::count(tasks.len(), "unticked task")))
+    Some(format!(
+        "{} has {}, such as \"{first}\"",
+        issue.show(),
+        text::count(tasks.len(), "unticked task")
+    ))
 }

@@ -66,19 +66,29 @@ fn examine(ctx: &Context, github: &GitHub, outgoing: &[&str], inquiry: &mut Inqu
     standing.first()?;
     let me = inquiry.read("who you are on GitHub", github.viewer(&pr))?;
     pr.author.as_ref().filter(|author| **author == me)?;
-    let comments = inquiry.read("the comments on GitHub", github.remarks(&pr, "issues", "comments"));
+    let comments =
+        inquiry.read("the comments on GitHub", github.remarks(&pr, "issues", "comments"));
     let threads = inquiry.read("the review threads on GitHub", github.threads(&pr));
 
     let root = github.pr.local.as_ref().map_or(ctx.dirs.project(), |repo| &repo.root);
     let file = root.join(format!(".claude/evidence/review-responses/pr-{}.md", pr.number));
-    let written = file.metadata().and_then(|it| it.modified()).ok().and_then(|it| Timestamp::try_from(it).ok());
+    let written = file
+        .metadata()
+        .and_then(|it| it.modified())
+        .ok()
+        .and_then(|it| Timestamp::try_from(it).ok());
     for (reviewer, review) in standing {
-        let mine = comments.iter().flatten().chain(&reviews).filter(|it| it.user.as_ref() == Some(&me));
+        let mine =
+            comments.iter().flatten().chain(&reviews).filter(|it| it.user.as_ref() == Some(&me));
         let replies: Vec<_> = mine.filter(|it| it.time > review.time).collect();
-        let own: Vec<_> = threads.iter().flatten().filter(|it| it.review == Some(review.id)).collect();
+        let own: Vec<_> =
+            threads.iter().flatten().filter(|it| it.review == Some(review.id)).collect();
         let mut findings = rounds::labelled(review.body.as_deref().unwrap_or_default());
         if findings.is_empty() && own.is_empty() && replies.is_empty() {
-            let heading = format!("{reviewer} requested changes on #{}, in a review that lists no findings:", pr.number);
+            let heading = format!(
+                "{reviewer} requested changes on #{}, in a review that lists no findings:",
+                pr.number
+            );
             let said = text::excerpt(review.body.as_deref().unwrap_or_default(), 200);
             let finding = format!("Check by hand that this is dealt with: \"{said}\"");
             inquiry.raise(&github.pr.subject(&review.id.to_string()), &heading, &[finding], 1);
@@ -87,7 +97,8 @@ fn examine(ctx: &Context, github: &GitHub, outgoing: &[&str], inquiry: &mut Inqu
         findings.retain(|it| !it.is_low || ctx.settings::<Settings>().require_low);
         // A file from an earlier round answers other findings, which had the same labels.
         let kept = github.pr.file(&file).filter(|_| written.is_none() || written > review.time);
-        let answers = replies.iter().filter_map(|it| it.body.as_deref()).chain(outgoing.iter().copied());
+        let answers =
+            replies.iter().filter_map(|it| it.body.as_deref()).chain(outgoing.iter().copied());
         for answer in answers.chain(kept.as_ref().map(|it| &*it.text)) {
             rounds::remove_answered(&mut findings, answer);
         }
@@ -102,7 +113,8 @@ fn examine(ctx: &Context, github: &GitHub, outgoing: &[&str], inquiry: &mut Inqu
 /// Each reviewer's last word, where that requests changes. As on GitHub, a comment withdraws nothing.
 fn standing(reviews: &[Remark]) -> Vec<(&str, &Remark)> {
     let verdicts = reviews.iter().filter(|it| !matches!(&*it.state, "COMMENTED" | "PENDING"));
-    let last: BTreeMap<_, _> = verdicts.map(|it| (it.user.as_ref().map_or("ghost", |it| &it.login), it)).collect();
+    let last: BTreeMap<_, _> =
+        verdicts.map(|it| (it.user.as_ref().map_or("ghost", |it| &it.login), it)).collect();
     last.into_iter().filter(|(_, review)| review.state == "CHANGES_REQUESTED").collect()
 }
 

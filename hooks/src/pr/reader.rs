@@ -67,7 +67,13 @@ impl<'a> PrCall<'a> {
         let flags = Flags::parse(&call.args, &format!("{VALUED} {valued}"));
         let is_known_dir = is_known(&call.dir.to_string_lossy());
         let local = is_known_dir.then(|| Repo::discover(&call.dir)).flatten();
-        (!flags.has("-h --help --dry-run")).then_some(Self { action: *action, call, flags, local, ctx })
+        (!flags.has("-h --help --dry-run")).then_some(Self {
+            action: *action,
+            call,
+            flags,
+            local,
+            ctx,
+        })
     }
 
     /// The repository on GitHub, where the command names one.
@@ -110,13 +116,19 @@ impl<'a> PrCall<'a> {
             return Ok(Some(sent(self.ctx, text)));
         }
         match self.flags.value("-F --body-file") {
-            Some(file) if is_among("- /dev/stdin", file) => Ok(Some(sent(self.ctx, &self.call.input))),
+            Some(file) if is_among("- /dev/stdin", file) => {
+                Ok(Some(sent(self.ctx, &self.call.input)))
+            }
             Some(file) => {
                 let text = self.file(&self.call.path(file));
-                text.map(Some).ok_or_else(|| anyhow!("{} cannot be read", self.ctx.line().show(file)))
+                text.map(Some)
+                    .ok_or_else(|| anyhow!("{} cannot be read", self.ctx.line().show(file)))
             }
-            None if self.action == Action::Create && self.flags.has("-f --fill --fill-first --fill-verbose") => {
-                let mut messages: Vec<_> = self.commits()?.into_iter().map(|it| it.message).collect();
+            None if self.action == Action::Create
+                && self.flags.has("-f --fill --fill-first --fill-verbose") =>
+            {
+                let mut messages: Vec<_> =
+                    self.commits()?.into_iter().map(|it| it.message).collect();
                 messages.extend(self.pending_messages());
                 messages.truncate(if self.flags.has("--fill-first") { 1 } else { usize::MAX });
                 Ok(Some(Sent { text: messages.join("\n\n"), is_whole: true }))
@@ -151,7 +163,8 @@ impl<'a> PrCall<'a> {
     /// The id of a branch's last commit, here or else on the remote.
     pub fn tip(&self, branch: &str) -> Result<String> {
         let repo = self.repo()?;
-        let is_to_be_made = || self.earlier_git("checkout switch").next().and_then(|_| repo.commit("HEAD"));
+        let is_to_be_made =
+            || self.earlier_git("checkout switch").next().and_then(|_| repo.commit("HEAD"));
         let tip = repo.commit(branch).or_else(|| repo.commit(&format!("origin/{branch}")));
         let missing = || format!("there is no commit on `{}` here", self.ctx.line().show(branch));
         tip.or_else(is_to_be_made).with_context(missing)
@@ -164,11 +177,19 @@ impl<'a> PrCall<'a> {
         let named = self.flags.value("-B --base").map(|it| it.text.clone());
         let base = named.or_else(configured).or_else(|| repo.default_branch("upstream"));
         let base = base.or_else(|| repo.base_branch()).context("the base branch is not known")?;
-        let remotes = ["upstream", "origin"].map(|it| repo.commit(&format!("refs/remotes/{it}/{base}")));
+        let remotes =
+            ["upstream", "origin"].map(|it| repo.commit(&format!("refs/remotes/{it}/{base}")));
         let mut tips: Vec<_> = remotes.into_iter().flatten().collect();
         tips.extend(repo.commit(&base).filter(|_| tips.is_empty()));
-        let unknown = || format!("the base branch `{}` is not here, or shares no history", self.ctx.line().show(&base));
-        repo.git(["merge-base".into(), self.head()?].into_iter().chain(tips)).ok().with_context(unknown)
+        let unknown = || {
+            format!(
+                "the base branch `{}` is not here, or shares no history",
+                self.ctx.line().show(&base)
+            )
+        };
+        repo.git(["merge-base".into(), self.head()?].into_iter().chain(tips))
+            .ok()
+            .with_context(unknown)
     }
 
     /// The branch's own commits, oldest first.
@@ -176,7 +197,9 @@ impl<'a> PrCall<'a> {
         let range = format!("{}..{}", self.fork_point()?, self.head()?);
         let log = self.repo()?.git(["log", "-z", "--reverse", "--format=%H %B", &range])?;
         let commit = |entry: &str| {
-            entry.split_once(' ').map(|(id, message)| Commit { id: id.into(), message: message.into() })
+            entry
+                .split_once(' ')
+                .map(|(id, message)| Commit { id: id.into(), message: message.into() })
         };
         Ok(log.split('\0').filter_map(commit).collect())
     }
@@ -192,7 +215,8 @@ impl<'a> PrCall<'a> {
 
     fn earlier_git(&self, subcommands: &'static str) -> impl Iterator<Item = &'a Call> {
         let line = self.ctx.line();
-        let earlier = line.git_calls().take_while(|(call, _)| line.index_of(call) < line.index_of(self.call));
+        let earlier =
+            line.git_calls().take_while(|(call, _)| line.index_of(call) < line.index_of(self.call));
         earlier.filter(move |(_, git)| is_among(subcommands, git.subcommand)).map(|(call, _)| call)
     }
 }

@@ -33,7 +33,8 @@ const DECLINED: &[&str] = &[
     "by design",
     "false positive",
 ];
-const DEFERRED: &[&str] = &["deferred|deferring|defer|tracked|postponed|filed|moved|followup", "follow up"];
+const DEFERRED: &[&str] =
+    &["deferred|deferring|defer|tracked|postponed|filed|moved|followup", "follow up"];
 const NOT_YET: &str = "not be yet to never partly partially being isnt hasnt havent wasnt";
 
 fn labels(text: &str) -> impl Iterator<Item = (String, Range<usize>)> {
@@ -63,7 +64,11 @@ pub fn labelled(review: &str) -> Vec<Finding> {
                 let key = Key::Label(label);
                 if is_item && (is_priority || findings.iter().all(|it| it.key != key)) {
                     let start = place.start - usize::from(before.ends_with(['[', '(']));
-                    findings.push(Finding { key, summary: text::excerpt(&line[start..], 120), is_low });
+                    findings.push(Finding {
+                        key,
+                        summary: text::excerpt(&line[start..], 120),
+                        is_low,
+                    });
                 }
             }
         }
@@ -75,7 +80,8 @@ pub fn labelled(review: &str) -> Vec<Finding> {
 pub fn remove_answered(findings: &mut Vec<Finding>, answer: &str) {
     let unquoted = answer.lines().filter(|line| !line.trim_start().starts_with('>'));
     let answer = prose::without_code_blocks(&unquoted.collect::<Vec<_>>().join("\n"));
-    let mut mentions: Vec<_> = labels(&answer).map(|(label, place)| (Key::Label(label), place)).collect();
+    let mut mentions: Vec<_> =
+        labels(&answer).map(|(label, place)| (Key::Label(label), place)).collect();
     for finding in findings.iter() {
         if let Key::File(path) = &finding.key {
             mentions.extend(file_mentions(&answer, path).map(|it| (Key::File(path.clone()), it)));
@@ -86,10 +92,13 @@ pub fn remove_answered(findings: &mut Vec<Finding>, answer: &str) {
     // A file that is named in passing, between a label and its status, is part of that answer.
     mentions.dedup_by(|(key, later), (first_key, first)| {
         let between = answer.get(first.end..later.start).unwrap_or_default();
-        matches!((key, first_key), (Key::File(_), Key::Label(_))) && !between.contains('\n') && !has_status(between)
+        matches!((key, first_key), (Key::File(_), Key::Label(_)))
+            && !between.contains('\n')
+            && !has_status(between)
     });
     for (index, (key, place)) in mentions.iter().enumerate() {
-        let end = mentions.get(index + 1).map_or(answer.len(), |(_, next)| next.start.max(place.end));
+        let end =
+            mentions.get(index + 1).map_or(answer.len(), |(_, next)| next.start.max(place.end));
         if let Some(at) = findings.iter().position(|it| it.key == *key)
             && has_status(&answer[place.end..end])
         {
@@ -113,10 +122,12 @@ fn has_status(text: &str) -> bool {
     let prose = Prose::of(text.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '`'));
     let (words, is_among) = (prose.words(), tenter::shell::is_among);
     let is_fixed = |at: usize| {
-        is_among(FIXED, &words[at]) && !words[at.saturating_sub(2)..at].iter().any(|it| is_among(NOT_YET, it))
+        is_among(FIXED, &words[at])
+            && !words[at.saturating_sub(2)..at].iter().any(|it| is_among(NOT_YET, it))
     };
     (0..words.len()).any(is_fixed)
-        || prose.has(DECLINED) && prose.except(DECLINED).words().iter().filter(|it| it.len() > 1).count() >= 2
+        || prose.has(DECLINED)
+            && prose.except(DECLINED).words().iter().filter(|it| it.len() > 1).count() >= 2
         || prose.has(DEFERRED) && names_an_issue(text)
 }
 
@@ -127,16 +138,24 @@ mod tests {
     fn left(review: &str, answer: &str) -> String {
         let mut findings = labelled(review);
         let key = Key::File("src/db.rs".into());
-        findings.extend(review.is_empty().then(|| Finding { key, summary: "db".into(), is_low: false }));
+        findings.extend(review.is_empty().then(|| Finding {
+            key,
+            summary: "db".into(),
+            is_low: false,
+        }));
         remove_answered(&mut findings, answer);
         findings.iter().map(|it| &it.summary[..2]).collect::<Vec<_>>().join(" ")
     }
 
     #[test]
     fn each_finding_needs_a_status_of_its_own() {
-        let review = "- **H1**: race\n- H10 leak\n### Medium #2\nUse an H2 here, on the M1 Mac.\n> M3: old";
+        let review =
+            "- **H1**: race\n- H10 leak\n### Medium #2\nUse an H2 here, on the M1 Mac.\n> M3: old";
         assert_eq!(left(review, ""), "H1 H1 Me");
-        assert_eq!(left(review, "High #1 fixed. H10: deferred to #9. | m2 | declined: too slow |"), "");
+        assert_eq!(
+            left(review, "High #1 fixed. H10: deferred to #9. | m2 | declined: too slow |"),
+            ""
+        );
         assert_eq!(left(review, "H1, H10: fixed. M2 fixed"), "H1");
         assert_eq!(left(review, "H10 fixed; M2 fixed"), "H1");
         assert_eq!(left(review, "H1 not yet fixed. H10 declined. M2 deferred"), "H1 H1 Me");

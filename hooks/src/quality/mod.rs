@@ -1,6 +1,5 @@
 //! Quality gates.
 
-pub mod pre_commit_verify;
 pub mod auto_simplify;
 pub mod build_check;
 pub mod checks;
@@ -12,6 +11,7 @@ pub mod lint_check;
 pub mod matcha_offload_gate;
 pub mod matcha_review;
 pub mod plan_gate;
+pub mod pre_commit_verify;
 pub mod precommit_format;
 pub mod push_gate;
 mod review;

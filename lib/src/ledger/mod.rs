@@ -12,9 +12,9 @@ use std::path::{Path, PathBuf};
 
 use aho_corasick::AhoCorasick;
 use anyhow::Result;
-use memchr::memmem::Finder;
 pub use fingerprint::{Content, Fingerprint};
 use jiff::{SignedDuration, Timestamp};
+use memchr::memmem::Finder;
 use serde::{Deserialize, Serialize};
 
 use crate::context::Context;
@@ -195,10 +195,12 @@ impl Ledger {
 
     /// The latest pass of each test command, newest first.
     pub fn passes(&self) -> impl Iterator<Item = Record> {
-        let (start, end) = (Finder::new(r#","dir":"#), Finder::new(r#","kind":"test","outcome":"passed""#));
+        let (start, end) =
+            (Finder::new(r#","dir":"#), Finder::new(r#","kind":"test","outcome":"passed""#));
         let mut seen = HashSet::<Vec<u8>>::new();
         self.search(move |line| {
-            let command = start.find(line).zip(end.find(line)).and_then(|(from, to)| line.get(from..to));
+            let command =
+                start.find(line).zip(end.find(line)).and_then(|(from, to)| line.get(from..to));
             command.is_some_and(|it| !seen.contains(it) && seen.insert(it.into()))
         })
     }

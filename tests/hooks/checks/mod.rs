@@ -2,6 +2,7 @@
 
 mod client;
 mod commit;
+mod commit_verify;
 mod compiled;
 mod javascript;
 mod python;
@@ -17,7 +18,7 @@ use serde_json::{Value, json};
 use tenter_testkit::{Answer, Program, Sandbox, skip};
 
 /// A program on `PATH`. Without it, the test is reported as skipped.
-fn tool(name: &str) -> Option<PathBuf> {
+pub fn tool(name: &str) -> Option<PathBuf> {
     let found = env::split_paths(&path()).map(|dir| dir.join(name)).find(|it| it.is_file());
     if found.is_none() {
         skip(&format!("{name} is not on PATH: see .ci/tools"));

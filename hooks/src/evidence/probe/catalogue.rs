@@ -63,9 +63,21 @@ impl Catalogue {
     pub fn of(ctx: &Context) -> Self {
         let list = |words: &str| words.split_whitespace().map(String::from).collect();
         let built_in = BUILT_IN.iter().map(|[name, hosts, packages, cli, probe]| {
-            (name.to_string(), Service { hosts: list(hosts), packages: list(packages), cli: list(cli), probe: probe.to_string() })
+            (
+                name.to_string(),
+                Service {
+                    hosts: list(hosts),
+                    packages: list(packages),
+                    cli: list(cli),
+                    probe: probe.to_string(),
+                },
+            )
         });
-        let own = ctx.settings::<Settings>().services.into_iter().map(|(name, it)| (name.to_lowercase(), it));
+        let own = ctx
+            .settings::<Settings>()
+            .services
+            .into_iter()
+            .map(|(name, it)| (name.to_lowercase(), it));
         Self(own.chain(built_in).collect())
     }
 
@@ -79,7 +91,13 @@ impl Catalogue {
             (url.host == api.host || is_api && url.is_within(&api.host))
                 && (api.path.is_empty() || std::path::Path::new(&url.path).starts_with(&api.path))
         };
-        self.find(|service| service.hosts.iter().filter_map(|it| Url::parse(it.trim_start_matches("*."))).any(serves))
+        self.find(|service| {
+            service
+                .hosts
+                .iter()
+                .filter_map(|it| Url::parse(it.trim_start_matches("*.")))
+                .any(serves)
+        })
     }
 
     /// The service of an address: a known one, or else any host on the internet.
@@ -91,7 +109,9 @@ impl Catalogue {
     pub fn by_import(&self, module: &str) -> Option<&str> {
         let module = module.to_lowercase();
         let is_from = |package: &String| {
-            module.strip_prefix(&package.to_lowercase()).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '.', ':']))
+            module
+                .strip_prefix(&package.to_lowercase())
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '.', ':']))
         };
         self.find(|service| service.packages.iter().any(is_from))
     }
@@ -109,7 +129,9 @@ impl Catalogue {
         };
         let first = text.split_whitespace().next().unwrap_or_default();
         let by_host = || self.or_host(&Url::parse(first)?);
-        by_host().or_else(|| self.0.iter().map(|(name, _)| name).find(opens).cloned()).unwrap_or_else(|| first.into())
+        by_host()
+            .or_else(|| self.0.iter().map(|(name, _)| name).find(opens).cloned())
+            .unwrap_or_else(|| first.into())
     }
 
     pub fn sample(&self, name: &str) -> String {

@@ -18,7 +18,8 @@ use tenter::shell::{Call, Flags, is_among};
 use tenter::transcript::Bookmarks;
 
 /// Subcommands with which a service's own program stays at home.
-const LOCAL_WORDS: &str = "help version config completion alias extension info components plugins autocomplete";
+const LOCAL_WORDS: &str =
+    "help version config completion alias extension info components plugins autocomplete";
 const MAX_SERVICES: usize = 500;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -52,7 +53,9 @@ impl Probes {
 
 /// A quick test that rules out nearly every call.
 pub fn may_probe(ctx: &Context) -> bool {
-    let is_client = |call: &Call| !runs::requests(call).is_empty() || catalogue::is_built_in_program(call.program());
+    let is_client = |call: &Call| {
+        !runs::requests(call).is_empty() || catalogue::is_built_in_program(call.program())
+    };
     ctx.event.fetched().is_some()
         || !ctx.event.visited().is_empty()
         || ctx.line().calls.iter().any(is_client)
@@ -67,20 +70,29 @@ pub fn probes(ctx: &Context, returned: &Returned, catalogue: &Catalogue) -> Vec<
         targets.push((catalogue.or_host(&url), url.host, None));
     }
     for call in ctx.line().calls.iter().filter(|call| !call.in_background) {
-        targets.extend(runs::requests(call).into_iter().map(|url| (catalogue.or_host(&url), url.host, Some(call))));
+        targets.extend(
+            runs::requests(call)
+                .into_iter()
+                .map(|url| (catalogue.or_host(&url), url.host, Some(call))),
+        );
         let service = catalogue.by_program(call.program()).filter(|_| goes_out(call));
         targets.extend(service.map(|it| (Some(it.into()), String::new(), Some(call))));
     }
     let calls: Vec<_> = targets.iter().map(|(.., call)| *call).collect();
     let probe = |outcome, host| Probe { outcome, time: Timestamp::now(), host };
     let judged = targets.into_iter().zip(answer::outcomes(&calls, returned));
-    let made = judged.filter_map(|((service, host, _), outcome)| Some((service?, probe(outcome?, host))));
+    let made =
+        judged.filter_map(|((service, host, _), outcome)| Some((service?, probe(outcome?, host))));
     let markers = ctx.markers().into_iter().filter(|it| it.label == Label::ProbeOk);
-    made.chain(markers.map(|it| (catalogue.named(&it.text), probe(Outcome::Manual, String::new())))).collect()
+    made.chain(markers.map(|it| (catalogue.named(&it.text), probe(Outcome::Manual, String::new()))))
+        .collect()
 }
 
 fn goes_out(call: &Call) -> bool {
     let flags = Flags::parse(&call.args, "");
-    let is_offline_auth = flags.operand(0) == Some("auth") && !flags.operand(1).is_some_and(|it| is_among("status test", it));
-    flags.operand(0).is_some_and(|word| !is_among(LOCAL_WORDS, word)) && !is_offline_auth && !flags.has("-h --help --version")
+    let is_offline_auth = flags.operand(0) == Some("auth")
+        && !flags.operand(1).is_some_and(|it| is_among("status test", it));
+    flags.operand(0).is_some_and(|word| !is_among(LOCAL_WORDS, word))
+        && !is_offline_auth
+        && !flags.has("-h --help --version")
 }

@@ -12,12 +12,28 @@ use super::catalogue::Catalogue;
 /// What may come just before an address that is requested.
 const CALLS: &str = "fetch get post put patch delete head request urlopen axios got ky curl wget websocket eventsource \
     newrequest newrequestwithcontext getasync postasync getstringasync getfromjsonasync getforobject useswr ajax getjson";
-const BASE_NAMES: &[&str] = &["baseurl", "baseuri", "baseaddress", "apiurl", "apibase", "apiroot", "apihost", "endpoint", "webhook", "prefixurl"];
+const BASE_NAMES: &[&str] = &[
+    "baseurl",
+    "baseuri",
+    "baseaddress",
+    "apiurl",
+    "apibase",
+    "apiroot",
+    "apihost",
+    "endpoint",
+    "webhook",
+    "prefixurl",
+];
 const NAMESPACES: &str = "w3.org json-schema.org schema.org purl.org xmlsoap.org openxmlformats.org schemas.microsoft.com \
     schemas.android.com schemastore.org apache.org";
 
 /// The services that the added lines of `text` use. `is_added` is given a line's number.
-pub fn services(file: &Path, text: &str, is_added: impl Fn(usize) -> bool, catalogue: &Catalogue) -> BTreeSet<String> {
+pub fn services(
+    file: &Path,
+    text: &str,
+    is_added: impl Fn(usize) -> bool,
+    catalogue: &Catalogue,
+) -> BTreeSet<String> {
     let (extension, mut found) = (files::extension(file), BTreeSet::new());
     let (mut previous, mut is_in_imports) = ("", false);
     for (index, line) in code_lines(text, &extension).enumerate() {
@@ -27,9 +43,18 @@ pub fn services(file: &Path, text: &str, is_added: impl Fn(usize) -> bool, catal
             found.extend(modules.iter().filter_map(|it| catalogue.by_import(it)).map(String::from));
             found.extend(addresses(line).filter_map(|(at, url)| {
                 let is_namespace = NAMESPACES.split_whitespace().any(|it| url.is_within(it));
-                let other = || (!is_namespace && line[at..].contains("://") && is_requested(previous, &line[..at])).then(|| catalogue.or_host(&url))?;
+                let other = || {
+                    (!is_namespace
+                        && line[at..].contains("://")
+                        && is_requested(previous, &line[..at]))
+                    .then(|| catalogue.or_host(&url))?
+                };
                 // Google's scopes are written as addresses, and never requested.
-                catalogue.by_url(&url).filter(|_| !url.path.starts_with("/auth/")).map(String::from).or_else(other)
+                catalogue
+                    .by_url(&url)
+                    .filter(|_| !url.path.starts_with("/auth/"))
+                    .map(String::from)
+                    .or_else(other)
             }));
         }
         previous = line;
@@ -40,8 +65,18 @@ pub fn services(file: &Path, text: &str, is_added: impl Fn(usize) -> bool, catal
 /// Each line without its comment. One that is all comment is empty.
 fn code_lines<'a>(text: &'a str, extension: &str) -> impl Iterator<Item = &'a str> + use<'a> {
     let has_hashes = is_among("py pyi rb sh bash zsh pl r ex exs ps1 jl", extension);
-    let mark = if has_hashes { "#" } else if is_among("sql lua hs", extension) { "--" } else { "//" };
-    let pairs = if has_hashes { [("\"\"\"", "\"\"\""), ("'''", "'''")] } else { [("/*", "*/"), ("<!--", "-->")] };
+    let mark = if has_hashes {
+        "#"
+    } else if is_among("sql lua hs", extension) {
+        "--"
+    } else {
+        "//"
+    };
+    let pairs = if has_hashes {
+        [("\"\"\"", "\"\"\""), ("'''", "'''")]
+    } else {
+        [("/*", "*/"), ("<!--", "-->")]
+    };
     let mut closer = None;
     text.lines().map(str::trim).map(move |line| {
         if let Some(end) = closer {
@@ -51,10 +86,13 @@ fn code_lines<'a>(text: &'a str, extension: &str) -> impl Iterator<Item = &'a st
         let mut quote = None;
         for (at, c) in line.char_indices() {
             let rest = &line[at..];
-            if quote.is_none() && let Some((open, end)) = pairs.iter().find(|(open, _)| rest.starts_with(open)) {
+            if quote.is_none()
+                && let Some((open, end)) = pairs.iter().find(|(open, _)| rest.starts_with(open))
+            {
                 closer = Some(*end).filter(|end| !rest[open.len()..].contains(end));
                 return &line[..at];
-            } else if quote.is_none() && rest.starts_with(mark) && !line[..at].ends_with([':', '$']) {
+            } else if quote.is_none() && rest.starts_with(mark) && !line[..at].ends_with([':', '$'])
+            {
                 return &line[..at];
             } else if matches!(c, '"' | '\'' | '`') && !line[..at].ends_with('\\') {
                 quote = if quote == Some(c) { None } else { quote.or(Some(c)) };
@@ -70,12 +108,21 @@ fn imports(line: &str, is_in_list: bool, extension: &str) -> Vec<String> {
     match words[..] {
         ["import", "type", ..] => Vec::new(),
         ["from", module, "import", name, ..] => vec![format!("{module}.{name}")],
-        ["import" | "use" | "using", ref names @ ..] if !line.contains(['"', '\'', '=']) && !is_among("js jsx ts tsx mjs", extension) => {
+        ["import" | "use" | "using", ref names @ ..]
+            if !line.contains(['"', '\'', '=']) && !is_among("js jsx ts tsx mjs", extension) =>
+        {
             names.iter().take_while(|it| **it != "as").map(|it| it.replace('\\', "/")).collect()
         }
-        ["import" | "export" | "}" | "require", ..] if words[0] == "import" || words[0] == "require" || line.contains(" from ") => Vec::from_iter(quoted(line)),
+        ["import" | "export" | "}" | "require", ..]
+            if words[0] == "import" || words[0] == "require" || line.contains(" from ") =>
+        {
+            Vec::from_iter(quoted(line))
+        }
         _ if is_in_list => Vec::from_iter(quoted(line)),
-        _ => ["require(", "import("].iter().filter_map(|call| quoted(line.split_once(call)?.1)).collect(),
+        _ => ["require(", "import("]
+            .iter()
+            .filter_map(|call| quoted(line.split_once(call)?.1))
+            .collect(),
     }
 }
 
@@ -84,7 +131,8 @@ fn addresses(line: &str) -> impl Iterator<Item = (usize, Url)> {
     let is_gap = |c: char| c.is_whitespace() || "\"'`()<>,".contains(c);
     line.split(is_gap).filter(|word| word.contains('.')).filter_map(move |word| {
         let at = word.as_ptr().addr() - line.as_ptr().addr();
-        let is_string = line[..at].ends_with(['"', '\'', '`']) && line[at + word.len()..].starts_with(['"', '\'', '`']);
+        let is_string = line[..at].ends_with(['"', '\'', '`'])
+            && line[at + word.len()..].starts_with(['"', '\'', '`']);
         let start = word.find("http").filter(|_| word.contains("://")).unwrap_or(0);
         let address = word[start..].split(['$', '{']).next()?;
         (is_string || word.contains("://")).then(|| Some((at + start, Url::parse(address)?)))?
@@ -96,7 +144,12 @@ fn is_requested(previous: &str, before: &str) -> bool {
     let before = &before[before.ceil_char_boundary(before.len().saturating_sub(200))..];
     let is_continued = before.len() < 3 && previous.ends_with(['(', '=', ':', ',', '\\']);
     let lead = format!("{} {before}", if is_continued { previous } else { "" }).to_lowercase();
-    let words = |text: &str| text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|it| it.len() > 1).map(|it| it.replace('_', "")).collect::<Vec<_>>();
+    let words = |text: &str| {
+        text.split(|c: char| !c.is_alphanumeric() && c != '_')
+            .filter(|it| it.len() > 1)
+            .map(|it| it.replace('_', ""))
+            .collect::<Vec<_>>()
+    };
     let callee = lead.rsplit_once('(').and_then(|(start, _)| words(start.split('<').next()?).pop());
     let is_base = |name: &String| BASE_NAMES.iter().any(|it| name.contains(it));
     callee.is_some_and(|it| is_among(CALLS, &it))

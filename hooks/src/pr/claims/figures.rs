@@ -40,7 +40,8 @@ const UNITS: &[(&str, Unit, f64)] = &[
 ];
 
 /// What may stand between a number and the word "tests".
-const QUALIFIERS: &str = "unit integration e2e existing total doc regression python rust go js jest vitest pytest";
+const QUALIFIERS: &str =
+    "unit integration e2e existing total doc regression python rust go js jest vitest pytest";
 
 #[derive(Debug, Clone)]
 pub struct Figure {
@@ -53,7 +54,8 @@ pub struct Figure {
 }
 
 pub fn figures(text: &str) -> Vec<Figure> {
-    static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:\d{1,3}(?:,\d{3})+\b|\d+)(?:\.\d+)*"));
+    static NUMBER: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?:\d{1,3}(?:,\d{3})+\b|\d+)(?:\.\d+)*"));
     NUMBER.find_iter(text.as_bytes()).filter_map(|found| figure(text, found.range())).collect()
 }
 
@@ -82,18 +84,29 @@ fn figure(text: &str, digits: Range<usize>) -> Option<Figure> {
     if unit == Unit::Tests {
         match words.find(|(word, _)| !is_among("cases are now still all", word)) {
             Some((word, _)) if is_among("file files suite suites binaries", &word) => return None,
-            Some((word, after)) if let Some((_, it @ (Unit::Passes | Unit::Failures), _)) = unit_of(&word) => (unit, end) = (*it, after),
+            Some((word, after))
+                if let Some((_, it @ (Unit::Passes | Unit::Failures), _)) = unit_of(&word) =>
+            {
+                (unit, end) = (*it, after)
+            }
             _ => {}
         }
     }
     number += minutes.filter(|_| unit == Unit::Seconds).unwrap_or(0.0) * 60.0;
     let decimals = written.split_once('.').map_or(0, |(_, it)| it.len());
-    Some(Figure { unit, number, scale, step: 0.1f64.powi(decimals as i32), place: digits.start..end })
+    Some(Figure {
+        unit,
+        number,
+        scale,
+        step: 0.1f64.powi(decimals as i32),
+        place: digits.start..end,
+    })
 }
 
 /// The unit that comes first, as in `Tests: 12` or `Assertions: 30,`.
 fn label_of(before: &str, next: &str) -> Option<&'static (&'static str, Unit, f64)> {
-    let label = before.trim_end_matches(' ').strip_suffix(':')?.rsplit([' ', '\n']).next()?.to_lowercase();
+    let label =
+        before.trim_end_matches(' ').strip_suffix(':')?.rsplit([' ', '\n']).next()?.to_lowercase();
     let is_alone = !next.starts_with(char::is_alphanumeric);
     UNITS[..4].iter().find(|(names, ..)| is_alone && is_among(names, &label))
 }
@@ -121,10 +134,18 @@ impl Figure {
 
     /// Whether it is what `seen` rounds to, or within `slack` of it. A kilobyte may be 1,024 bytes.
     pub fn is_backed_by(&self, seen: &Self, slack: f64) -> bool {
-        let is_comparable = self.unit == seen.unit || (self.unit, seen.unit) == (Unit::Tests, Unit::Passes);
+        let is_comparable =
+            self.unit == seen.unit || (self.unit, seen.unit) == (Unit::Tests, Unit::Passes);
         let ratio = seen.scale / self.scale;
-        let binary = if self.unit == Unit::Bytes { ratio * 1.024f64.powf(ratio.log10() / 3.0) } else { ratio };
-        let is_near = |ratio: f64| (seen.number * ratio - self.number).abs() <= (self.step * 0.5001).max(self.number * slack);
+        let binary = if self.unit == Unit::Bytes {
+            ratio * 1.024f64.powf(ratio.log10() / 3.0)
+        } else {
+            ratio
+        };
+        let is_near = |ratio: f64| {
+            (seen.number * ratio - self.number).abs()
+                <= (self.step * 0.5001).max(self.number * slack)
+        };
         is_comparable && (is_near(ratio) || is_near(binary))
     }
 }
@@ -134,13 +155,20 @@ pub fn of_record(record: &Record) -> Vec<Figure> {
     let mut found = figures(&record.tail);
     for counts in record.suites.iter().chain([&record.counts]).filter(|it| it.total() > 0) {
         let run = counts.passed.saturating_add(counts.failed);
-        let units = [(Unit::Passes, counts.passed), (Unit::Failures, counts.failed), (Unit::Tests, run), (Unit::Tests, counts.total())];
+        let units = [
+            (Unit::Passes, counts.passed),
+            (Unit::Failures, counts.failed),
+            (Unit::Tests, run),
+            (Unit::Tests, counts.total()),
+        ];
         found.extend(units.map(|(unit, number)| Figure::count(unit, number as f64)));
     }
     found.extend(record.millis.map(|it| Figure::count(Unit::Seconds, it as f64 / 1e3)));
     // The coverage table of Jest and Vitest has its unit in the header, which may have scrolled away.
-    let cells = record.tail.lines().filter(|it| it.matches('|').count() >= 4).flat_map(|it| it.split('|'));
-    found.extend(cells.filter_map(|it| Some(Figure::count(Unit::Percent, it.trim().parse().ok()?))));
+    let cells =
+        record.tail.lines().filter(|it| it.matches('|').count() >= 4).flat_map(|it| it.split('|'));
+    found
+        .extend(cells.filter_map(|it| Some(Figure::count(Unit::Percent, it.trim().parse().ok()?))));
     found
 }
 

@@ -24,7 +24,11 @@ pub struct Claim {
 #[derive(Debug)]
 pub enum What {
     /// `slack` is how far off it may be, as a share of itself.
-    Figure { figure: Figure, written: String, slack: f64 },
+    Figure {
+        figure: Figure,
+        written: String,
+        slack: f64,
+    },
     Success(Kind),
     /// A screenshot is spoken of, and there is none.
     NoImage,
@@ -36,19 +40,23 @@ pub enum What {
 /// `kind_of` says what kind of check a command is.
 pub fn claims(body: &str, kind_of: &dyn Fn(&str) -> Option<Kind>) -> Vec<Claim> {
     static IMAGE: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"!\[[^\]]*\](\([^)\s]|\[)|<(img|video)\b|/user-attachments/|user-images\.githubusercontent")
+        pattern(
+            r"!\[[^\]]*\](\([^)\s]|\[)|<(img|video)\b|/user-attachments/|user-images\.githubusercontent",
+        )
     });
     static QUOTED: LazyLock<Regex> = LazyLock::new(|| pattern(r#""[^"\n]*"|(?u:“).*?(?u:”)"#));
     let (blocks, mut found) = (markdown::blocks(body), Vec::new());
     let has_image = || IMAGE.is_match(markdown::linkable(body).as_bytes());
     // What introduces a block of code says whether it shows the present.
     let mut lead = String::new();
-    for (index, block) in blocks.iter().enumerate().filter(|(_, it)| it.kind != BlockKind::Unticked) {
+    for (index, block) in blocks.iter().enumerate().filter(|(_, it)| it.kind != BlockKind::Unticked)
+    {
         if block.kind != BlockKind::Code {
             lead = block.text.clone();
         }
         for quote in sentences(&block.text) {
-            let text = markdown::blank(&quote, QUOTED.find_iter(quote.as_bytes()).map(|it| it.range()));
+            let text =
+                markdown::blank(&quote, QUOTED.find_iter(quote.as_bytes()).map(|it| it.range()));
             let mut said = match block.kind {
                 BlockKind::Code if words(&lead).has(PAST) || words(&lead).has(EXAMPLES) => continue,
                 BlockKind::Code => pasted(&text),
@@ -66,7 +74,8 @@ pub fn claims(body: &str, kind_of: &dyn Fn(&str) -> Option<Kind>) -> Vec<Claim> 
 /// A line that goes on in lower case was only wrapped.
 fn sentences(text: &str) -> Vec<String> {
     let join = |text: String, line: &str| {
-        let is_wrapped = line.starts_with(|c: char| c.is_lowercase() || c == '#') && !line.contains(": ");
+        let is_wrapped =
+            line.starts_with(|c: char| c.is_lowercase() || c == '#') && !line.contains(": ");
         text + if is_wrapped { " " } else { "\n" } + line
     };
     prose::sentences(&text.lines().fold(String::new(), join)).map(String::from).collect()
@@ -82,39 +91,55 @@ fn pasted(line: &str) -> Vec<What> {
     let mut all = figures::figures(line);
     let is_red = all.iter().any(|it| it.unit == Unit::Failures && it.number > 0.0);
     all.retain(|it| it.unit == Unit::Passes && !is_red && !line.contains(['{', '"', '\'']));
-    let what = |figure: Figure| What::Figure { written: line[figure.place.clone()].into(), figure, slack: 0.0 };
+    let what = |figure: Figure| What::Figure {
+        written: line[figure.place.clone()].into(),
+        figure,
+        slack: 0.0,
+    };
     all.into_iter().map(what).collect()
 }
 
 fn asserted(text: &str, block: &Block, kind_of: &dyn Fn(&str) -> Option<Kind>) -> Vec<What> {
     let (mut said, sentence) = (Vec::new(), words(text));
-    let is_past_section = words(&block.section).is(&["before", "problem|background|motivation|context|why"]);
+    let is_past_section =
+        words(&block.section).is(&["before", "problem|background|motivation|context|why"]);
     for clause in clauses(text) {
         let part = words(&text[clause.clone()]);
         let is_present = !part.has(PAST) || part.has(&["now|after"]);
-        let is_supposed = part.has(SUPPOSED) || sentence.opens_with(CONDITIONS) || text.ends_with('?');
+        let is_supposed =
+            part.has(SUPPOSED) || sentence.opens_with(CONDITIONS) || text.ends_with('?');
         if is_supposed || !is_present || is_past_section && !sentence.has(&["now"]) {
             continue;
         }
-        said.extend(success(&text[clause.clone()], &part, &sentence, kind_of).into_iter().map(What::Success));
+        said.extend(
+            success(&text[clause.clone()], &part, &sentence, kind_of)
+                .into_iter()
+                .map(What::Success),
+        );
         for mut figure in figures::figures(&text[clause.clone()]) {
             figure.place = figure.place.start + clause.start..figure.place.end + clause.start;
             if is_measured(&figure, text, &part, block) {
                 let before = &text[..figure.place.start];
                 let is_rough = before.trim_end().ends_with(['~', '≈']) || ends_in(before, ROUGHLY);
                 let written = text[figure.place.clone()].into();
-                said.push(What::Figure { figure, written, slack: if is_rough { 0.1 } else { 0.0 } });
+                said.push(What::Figure {
+                    figure,
+                    written,
+                    slack: if is_rough { 0.1 } else { 0.0 },
+                });
             }
         }
     }
-    let is_put_off = Prose::of(text).except(NOT_DEFERRING).has(DEFERRING) && block.kind == BlockKind::Prose;
+    let is_put_off =
+        Prose::of(text).except(NOT_DEFERRING).has(DEFERRING) && block.kind == BlockKind::Prose;
     if is_put_off && !markdown::names_an_issue(text) {
         said.push(What::Untracked);
     }
     let mut mentions = markdown::references(text);
     mentions.retain(|it| {
         let (before, after) = (words(&text[..it.place.start]), words(&text[it.place.end..]));
-        before.has(NOTING) && ends_in(before.text(), "on in to at issue") || after.opens_with(&["has|carries * note|comment"])
+        before.has(NOTING) && ends_in(before.text(), "on in to at issue")
+            || after.opens_with(&["has|carries * note|comment"])
     });
     said.extend(mentions.into_iter().take(1).map(What::NoteOn));
     said
@@ -128,14 +153,25 @@ fn ends_in(text: &str, last_words: &str) -> bool {
 fn clauses(text: &str) -> Vec<Range<usize>> {
     static BREAK: LazyLock<Regex> = LazyLock::new(|| pattern(r"[;,] | \(|\) | but | while "));
     let mut start = 0;
-    let breaks = BREAK.find_iter(text.as_bytes()).map(|it| it.range()).chain(std::iter::once(text.len()..text.len()));
+    let breaks = BREAK
+        .find_iter(text.as_bytes())
+        .map(|it| it.range())
+        .chain(std::iter::once(text.len()..text.len()));
     breaks.map(|it| std::mem::replace(&mut start, it.end)..it.start).collect()
 }
 
-fn success(text: &str, clause: &Prose, sentence: &Prose, kind_of: &dyn Fn(&str) -> Option<Kind>) -> Vec<Kind> {
+fn success(
+    text: &str,
+    clause: &Prose,
+    sentence: &Prose,
+    kind_of: &dyn Fn(&str) -> Option<Kind>,
+) -> Vec<Kind> {
     let clause = clause.except(OTHER_SENSES);
     let is_negated = clause.except(CLEAN).has(NEGATIONS);
-    if is_negated || sentence.has(ELSEWHERE) && !sentence.has(&["locally"]) || sentence.has(EXCEPTIONS) {
+    if is_negated
+        || sentence.has(ELSEWHERE) && !sentence.has(&["locally"])
+        || sentence.has(EXCEPTIONS)
+    {
         return Vec::new();
     }
     let fits = |(_, phrases): &&(Kind, &[&str])| clause.has(phrases);
@@ -162,31 +198,42 @@ fn is_measured(figure: &Figure, text: &str, clause: &Prose, block: &Block) -> bo
         || after.starts_with("->")
         || words(after).opens_with(&["before"])
         || words(column).has(&["before|old|main|master|baseline|change|delta|diff|limit|default"]);
-    let is_bound = ends_in(before, BOUNDS) || before.trim_end().ends_with(['<', '≤', '+']) || before.ends_with(" > ");
+    let is_bound = ends_in(before, BOUNDS)
+        || before.trim_end().ends_with(['<', '≤', '+'])
+        || before.ends_with(" > ");
     let around = words(&format!("{text} {}", block.header));
     let is_in_code = before.matches('`').count() % 2 == 1;
-    !is_baseline && !is_bound && match figure.unit {
-        Unit::Tests | Unit::Assertions => {
-            !clause.has(CHANGING) && !words(before).has(CHANGING) && (around.has(RUNNING) || figure.number > 20.0)
+    !is_baseline
+        && !is_bound
+        && match figure.unit {
+            Unit::Tests | Unit::Assertions => {
+                !clause.has(CHANGING)
+                    && !words(before).has(CHANGING)
+                    && (around.has(RUNNING) || figure.number > 20.0)
+            }
+            Unit::Passes => {
+                let is_last = !after.starts_with(char::is_alphabetic)
+                    || words(after).opens_with(&["in|on|locally|and"]);
+                let is_verb = text[figure.place.clone()].ends_with("ed")
+                    || text[figure.place.clone()].ends_with("ing");
+                !clause.has(CHANGING) && (around.has(TESTING) || is_last && is_verb)
+            }
+            Unit::Failures => {
+                let has_passes = figures::figures(text).iter().any(|it| it.unit == Unit::Passes);
+                !clause.has(CHANGING)
+                    && (has_passes
+                        || around.has(TESTING) && !text[figure.place.clone()].ends_with("ing"))
+            }
+            Unit::Percent => around.has(&["coverage|covered"]) && !clause.has(LIMITS),
+            Unit::Bytes | Unit::Seconds => {
+                let has_bare_prefix =
+                    text[figure.place.clone()].ends_with(['k', 'K', 'm', 'M', 'g', 'G', 'b']);
+                let is_result = around.has(MEASURING)
+                    || figure.has_decimals()
+                    || figure.unit == Unit::Seconds && ends_in(before, "in");
+                is_result && !has_bare_prefix && !is_in_code && !clause.has(LIMITS)
+            }
         }
-        Unit::Passes => {
-            let is_last = !after.starts_with(char::is_alphabetic) || words(after).opens_with(&["in|on|locally|and"]);
-            let is_verb = text[figure.place.clone()].ends_with("ed") || text[figure.place.clone()].ends_with("ing");
-            !clause.has(CHANGING) && (around.has(TESTING) || is_last && is_verb)
-        }
-        Unit::Failures => {
-            let has_passes = figures::figures(text).iter().any(|it| it.unit == Unit::Passes);
-            !clause.has(CHANGING) && (has_passes || around.has(TESTING) && !text[figure.place.clone()].ends_with("ing"))
-        }
-        Unit::Percent => around.has(&["coverage|covered"]) && !clause.has(LIMITS),
-        Unit::Bytes | Unit::Seconds => {
-            let has_bare_prefix = text[figure.place.clone()].ends_with(['k', 'K', 'm', 'M', 'g', 'G', 'b']);
-            let is_result = around.has(MEASURING)
-                || figure.has_decimals()
-                || figure.unit == Unit::Seconds && ends_in(before, "in");
-            is_result && !has_bare_prefix && !is_in_code && !clause.has(LIMITS)
-        }
-    }
 }
 
 fn speaks_of_image(text: &str, block: &Block, next: Option<&Block>) -> bool {
@@ -194,7 +241,13 @@ fn speaks_of_image(text: &str, block: &Block, next: Option<&Block>) -> bool {
         return false;
     }
     let said = Prose::of(text);
-    let is_title = said.opens_with(IMAGE_TITLES) && (block.kind == BlockKind::Heading || said.words().len() == 1);
-    let is_waived = |block: &Block| block.kind != BlockKind::Heading && words(&block.text).has(WAIVERS);
-    if is_title { !next.is_some_and(is_waived) && !is_waived(block) } else { said.has(IMAGE_REFERENCES) && !is_waived(block) }
+    let is_title = said.opens_with(IMAGE_TITLES)
+        && (block.kind == BlockKind::Heading || said.words().len() == 1);
+    let is_waived =
+        |block: &Block| block.kind != BlockKind::Heading && words(&block.text).has(WAIVERS);
+    if is_title {
+        !next.is_some_and(is_waived) && !is_waived(block)
+    } else {
+        said.has(IMAGE_REFERENCES) && !is_waived(block)
+    }
 }

@@ -3,44 +3,61 @@
 use tenter::runs::Kind;
 
 pub const SUCCESSES: &[(Kind, &[&str])] = &[
-    (Kind::Test, &[
-        "tests|specs|suite|suites|pytest|jest|vitest [all|are|is|now|still] [all|now|still] pass|passes|passed|passing|green|succeed|succeeded",
-        "test|tests and|lint|build * pass|passed|passing|green",
-        "cargo|npm|go|yarn|pnpm|make test [is] passes|passed|green|succeeds",
-        "all|every * test|tests [is|are] pass|passes|passed|passing|green",
-        "passes|passed [all|the] [existing|full|unit] tests|suite",
-        "no|zero|0 test failures",
-        "no|zero|0 failing|failed tests",
-        "with|and|had|saw no|zero failures",
-    ]),
-    (Kind::Build, &[
-        "build|builds|compilation [is|are|now|still] [now|still] green|passes|pass|passed|passing|succeeds|succeeded|successful|clean",
-        "builds|compiles|built|compiled cleanly|successfully|fine",
-        "builds|compiles with|without [no|any] errors|warnings",
-    ]),
-    (Kind::Types, &[
-        "typecheck|typechecks|typechecking|tsc|mypy|pyright [is|now|still] pass|passes|passed|passing|clean|green",
-        "type check|checks|checking [is|now|still] pass|passes|passed|passing|clean|green",
-        "no|zero type errors",
-    ]),
-    (Kind::Lint, &[
-        "lint|linter|linters|linting|clippy|eslint|ruff [is|are|now|still] pass|passes|passed|passing|clean|green",
-        "no|zero lint|clippy|eslint errors|warnings",
-    ]),
+    (
+        Kind::Test,
+        &[
+            "tests|specs|suite|suites|pytest|jest|vitest [all|are|is|now|still] [all|now|still] pass|passes|passed|passing|green|succeed|succeeded",
+            "test|tests and|lint|build * pass|passed|passing|green",
+            "cargo|npm|go|yarn|pnpm|make test [is] passes|passed|green|succeeds",
+            "all|every * test|tests [is|are] pass|passes|passed|passing|green",
+            "passes|passed [all|the] [existing|full|unit] tests|suite",
+            "no|zero|0 test failures",
+            "no|zero|0 failing|failed tests",
+            "with|and|had|saw no|zero failures",
+        ],
+    ),
+    (
+        Kind::Build,
+        &[
+            "build|builds|compilation [is|are|now|still] [now|still] green|passes|pass|passed|passing|succeeds|succeeded|successful|clean",
+            "builds|compiles|built|compiled cleanly|successfully|fine",
+            "builds|compiles with|without [no|any] errors|warnings",
+        ],
+    ),
+    (
+        Kind::Types,
+        &[
+            "typecheck|typechecks|typechecking|tsc|mypy|pyright [is|now|still] pass|passes|passed|passing|clean|green",
+            "type check|checks|checking [is|now|still] pass|passes|passed|passing|clean|green",
+            "no|zero type errors",
+        ],
+    ),
+    (
+        Kind::Lint,
+        &[
+            "lint|linter|linters|linting|clippy|eslint|ruff [is|are|now|still] pass|passes|passed|passing|clean|green",
+            "no|zero lint|clippy|eslint errors|warnings",
+        ],
+    ),
 ];
 
 /// What follows a command that is said to succeed.
-pub const PASSES: &[&str] = &["[all|both] [is|are|now|still] pass|passes|passed|passing|green|clean|succeeds|succeed|ok"];
+pub const PASSES: &[&str] =
+    &["[all|both] [is|are|now|still] pass|passes|passed|passing|green|clean|succeeds|succeed|ok"];
 /// A whole clause, in a sentence about tests.
-pub const ALL_PASSING: &[&str] = &["[and] all [are] pass|passed|passing|green [locally]", "no|zero failures"];
-pub const TESTING: &[&str] = &["test|tests|spec|specs|suite|suites|pytest|jest|vitest|nextest|rspec|phpunit|mocha"];
+pub const ALL_PASSING: &[&str] =
+    &["[and] all [are] pass|passed|passing|green [locally]", "no|zero failures"];
+pub const TESTING: &[&str] =
+    &["test|tests|spec|specs|suite|suites|pytest|jest|vitest|nextest|rspec|phpunit|mocha"];
 pub const RUNNING: &[&str] = &["pass|passes|passed|passing|green|ok|ran|run|runs|suite|executed"];
 pub const OTHER_SENSES: &[&str] = &[
     "pass|passes|passed|passing a|an|the|their|its|it|them|null|through|along|around|to|into|explicit|only|vacuously",
     "build|lint pass that|which|over|for",
 ];
-pub const CLEAN: &[&str] = &["no|zero|without * failures|failing|failed|errors|warnings|changes|regressions"];
-pub const NEGATIONS: &[&str] = &["not|no|never|dont|doesnt|didnt|cannot|cant|couldnt|wont|unable|havent|some|most"];
+pub const CLEAN: &[&str] =
+    &["no|zero|without * failures|failing|failed|errors|warnings|changes|regressions"];
+pub const NEGATIONS: &[&str] =
+    &["not|no|never|dont|doesnt|didnt|cannot|cant|couldnt|wont|unable|havent|some|most"];
 pub const EXCEPTIONS: &[&str] = &["except|apart|aside|besides", "other than", "all but"];
 /// No local run could bear these out.
 pub const ELSEWHERE: &[&str] = &["ci|pipeline|actions|jenkins|buildkite|circleci|staging"];
@@ -51,7 +68,8 @@ pub const SUPPOSED: &[&str] = &[
     "make|makes sure",
     "check|verify|confirm that",
 ];
-pub const CONDITIONS: &[&str] = &["if|once|when|unless|until|verify|confirm|check|run", "to test|verify"];
+pub const CONDITIONS: &[&str] =
+    &["if|once|when|unless|until|verify|confirm|check|run", "to test|verify"];
 pub const PAST: &[&str] = &[
     "before|previously|formerly|originally|currently|reported|reports",
     "used to",
@@ -108,15 +126,15 @@ pub const NOT_DEFERRING: &[&str] = &[
     "deferred until|to [the] first|runtime|idle|load|next",
     "landed|merged|shipped|done|added|fixed in a separate pr",
 ];
-pub const NOTING: &[&str] = &[
-    "noted|commented",
-    "left|added|posted|wrote|put|see|leaving * note|notes|comment|comments",
-];
+pub const NOTING: &[&str] =
+    &["noted|commented", "left|added|posted|wrote|put|see|leaving * note|notes|comment|comments"];
 
-pub const IMAGE_TITLES: &[&str] = &["[ui] screenshots", "screenshot [before|after|of]", "screen shots|recording|recordings"];
+pub const IMAGE_TITLES: &[&str] =
+    &["[ui] screenshots", "screenshot [before|after|of]", "screen shots|recording|recordings"];
 pub const IMAGE_REFERENCES: &[&str] = &[
     "see|attached|following|per|in [the] [attached] screenshot|screenshots below|above",
     "see|attached [the] [attached] screenshot|screenshots",
     "screenshot|screenshots [is|are] below|above|attached|included|shows|show",
 ];
-pub const WAIVERS: &[&str] = &["n a", "na|none|no|nothing", "not applicable|needed|relevant|included|attached"];
+pub const WAIVERS: &[&str] =
+    &["n a", "na|none|no|nothing", "not applicable|needed|relevant|included|attached"];

@@ -13,8 +13,8 @@ use tenter::{files, runner, text};
 
 use super::checks::{self, LanguageName};
 use super::precommit_format;
-use steps::{Step, steps};
 use crate::evidence::observe::rewrites_tree;
+use steps::{Step, steps};
 
 hook! {
     /// Refuses a commit that fails the project's own checks.
@@ -75,7 +75,10 @@ fn check(ctx: &Context) -> Result<Verdict> {
     let mut commits = ctx.commits()?;
     let is_skipped = |commit: &Prediction| {
         let message = commit.commit.as_ref().and_then(|it| it.message(ctx)).unwrap_or_default();
-        ctx.settings::<Settings>().skip_markers.iter().any(|it| !it.is_empty() && message.contains(it))
+        ctx.settings::<Settings>()
+            .skip_markers
+            .iter()
+            .any(|it| !it.is_empty() && message.contains(it))
     };
     commits.retain(|it| it.changes.iter().any(|it| !files::is_prose(&it.path)) && !is_skipped(it));
     if commits.is_empty() {
@@ -98,7 +101,12 @@ fn check(ctx: &Context) -> Result<Verdict> {
     Ok(verdict)
 }
 
-fn verify(ctx: &Context, commit: &Prediction, settings: &Settings, deadline: Instant) -> Result<Verdict> {
+fn verify(
+    ctx: &Context,
+    commit: &Prediction,
+    settings: &Settings,
+    deadline: Instant,
+) -> Result<Verdict> {
     let (repo, mut faults) = (commit.repo(), Vec::new());
     let mut steps = steps(ctx, commit, settings, &mut faults);
     if !steps.is_empty() && follows_edit(ctx, commit) {
@@ -110,19 +118,24 @@ fn verify(ctx: &Context, commit: &Prediction, settings: &Settings, deadline: Ins
     let _lock = commit.lock_to_read(ctx);
     let before = Fingerprint::take(repo)?;
     let known = ctx.session().read::<History>()?.work_trees.remove(&repo.root).unwrap_or_default();
-    let mut passed = if before.is_same_content(&known.content, repo) { known.passed } else { BTreeSet::new() };
+    let mut passed =
+        if before.is_same_content(&known.content, repo) { known.passed } else { BTreeSet::new() };
     steps.retain(|step| !passed.contains(&step.id()));
 
     let (mut failure, mut content) = (None, before.clone());
     for step in &steps {
         let started = Instant::now();
-        let Ok((has_passed, output)) = step.run(ctx, deadline).map_err(|cause| faults.push(cause)) else { continue };
+        let Ok((has_passed, output)) = step.run(ctx, deadline).map_err(|cause| faults.push(cause))
+        else {
+            continue;
+        };
         // A check may write files of its own, such as a lockfile.
         content = Fingerprint::take(repo)?;
         let dir = files::relative(step.dir(), &repo.root).unwrap_or_default();
         for kind in step.kinds(ctx, has_passed) {
             let mut record = Record::new(ctx, kind, &step.name(), &dir, &output);
-            (record.outcome, record.fingerprint) = (Outcome::of(Some(has_passed)), Some(content.clone()));
+            (record.outcome, record.fingerprint) =
+                (Outcome::of(Some(has_passed)), Some(content.clone()));
             record.millis = Some(started.elapsed().as_millis() as u64);
             // The verdict stands whether or not it can be recorded.
             let _ = Ledger::of(ctx, repo).and_then(|ledger| ledger.add(&record));
@@ -135,22 +148,37 @@ fn verify(ctx: &Context, commit: &Prediction, settings: &Settings, deadline: Ins
     }
     let blocks = if failure.is_some() { known.blocks + 1 } else { 0 };
     let progress = Progress { passed, content, blocks };
-    ctx.session().update(|all: &mut History| drop(all.work_trees.insert(repo.root.clone(), progress)))?;
+    ctx.session()
+        .update(|all: &mut History| drop(all.work_trees.insert(repo.root.clone(), progress)))?;
 
     let caveat = left_out(commit, &before).map(|file| {
-        format!("It is the work tree that was checked, which differs from the commit in {}.", files::one_line(file))
+        format!(
+            "It is the work tree that was checked, which differs from the commit in {}.",
+            files::one_line(file)
+        )
     });
     let mut verdict = match failure {
         Some((step, output)) => refusal(ctx, commit, step, &output, caveat, blocks),
         None => Verdict { note: caveat.filter(|_| steps.len() > faults.len()), ..Verdict::PASS },
     };
     for cause in faults {
-        verdict = ctx.could_not_run("A check of this commit", cause).notice.into_iter().fold(verdict, Verdict::with_notice);
+        verdict = ctx
+            .could_not_run("A check of this commit", cause)
+            .notice
+            .into_iter()
+            .fold(verdict, Verdict::with_notice);
     }
     Ok(verdict)
 }
 
-fn refusal(ctx: &Context, commit: &Prediction, step: &Step, output: &str, caveat: Option<String>, blocks: u32) -> Verdict {
+fn refusal(
+    ctx: &Context,
+    commit: &Prediction,
+    step: &Step,
+    output: &str,
+    caveat: Option<String>,
+    blocks: u32,
+) -> Verdict {
     let branch = commit.repo().branch().unwrap_or_else(|| "a detached HEAD".into());
     let heading = format!("`{}` fails in {}, on {branch}:", step.name(), ctx.dirs.show(step.dir()));
     let lines = [heading, text::tail(output, SHOWN_LINES)].into_iter().chain(caveat);
@@ -158,9 +186,13 @@ fn refusal(ctx: &Context, commit: &Prediction, step: &Step, output: &str, caveat
     if blocks <= BLOCKS_BEFORE_ASKING {
         Verdict::block(format!("{found}\nFix that, then commit again."))
     } else if ctx.session().is_attended() {
-        Verdict::ask(format!("{found}\nThis is failure {blocks} in a row. Approve to commit anyway."))
+        Verdict::ask(format!(
+            "{found}\nThis is failure {blocks} in a row. Approve to commit anyway."
+        ))
     } else {
-        Verdict::notice(format!("The commit was let through after {blocks} failures in a row. {found}"))
+        Verdict::notice(format!(
+            "The commit was let through after {blocks} failures in a row. {found}"
+        ))
     }
 }
 
@@ -173,7 +205,11 @@ fn left_out<'a>(commit: &Prediction, tree: &'a Fingerprint) -> Option<&'a str> {
         change.is_some_and(|at| lines(commit.changes[at].text()) == lines(on_disk().as_deref()))
     };
     let untracked = tree.untracked.keys().filter(|path| files::is_source(path.as_ref()));
-    tree.changed.keys().chain(untracked).map(String::as_str).find(|path| !is_taken_whole(path.as_ref()))
+    tree.changed
+        .keys()
+        .chain(untracked)
+        .map(String::as_str)
+        .find(|path| !is_taken_whole(path.as_ref()))
 }
 
 /// Whether the code will have changed by the time that the line gets to the commit.
@@ -182,15 +218,22 @@ fn follows_edit(ctx: &Context, commit: &Prediction) -> bool {
     let is_earlier = |call: &Call| line.index_of(call) < line.index_of(commit.call);
     let is_fixer = |call: &Call| {
         let has = |words| call.args.iter().any(|arg| is_among(words, arg));
-        let is_formatter = is_among("black isort rustfmt", call.program()) || has("fmt format fix --fix --write");
+        let is_formatter =
+            is_among("black isort rustfmt", call.program()) || has("fmt format fix --fix --write");
         call.program() != "git" && is_formatter && !has("--check")
     };
     let is_code = |path: &Path| {
         repo.relative(path).is_some_and(|path| {
-            files::is_source(&path) || !files::is_prose(&path) && commit.changes.iter().any(|it| it.path == path)
+            files::is_source(&path)
+                || !files::is_prose(&path) && commit.changes.iter().any(|it| it.path == path)
         })
     };
-    line.calls.iter().take_while(|call| is_earlier(call)).any(|call| rewrites_tree(call) || is_fixer(call))
-        || ctx.writes().iter().any(|write| write.call.is_some_and(is_earlier) && is_code(&write.path))
+    line.calls
+        .iter()
+        .take_while(|call| is_earlier(call))
+        .any(|call| rewrites_tree(call) || is_fixer(call))
+        || ctx
+            .writes()
+            .iter()
+            .any(|write| write.call.is_some_and(is_earlier) && is_code(&write.path))
 }
-

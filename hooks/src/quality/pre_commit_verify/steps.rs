@@ -19,14 +19,21 @@ pub enum Step<'a> {
     Own { words: Vec<String>, dir: PathBuf },
 }
 
-pub fn steps<'a>(ctx: &'a Context, commit: &Prediction, settings: &Settings, faults: &mut Vec<anyhow::Error>) -> Vec<Step<'a>> {
+pub fn steps<'a>(
+    ctx: &'a Context,
+    commit: &Prediction,
+    settings: &Settings,
+    faults: &mut Vec<anyhow::Error>,
+) -> Vec<Step<'a>> {
     let root = &commit.repo().root;
     let (mut projects, mut seen) = (BTreeMap::new(), BTreeSet::new());
     for change in commit.changes.iter().filter(|it| !files::is_prose(&it.path)) {
         if seen.insert((change.path.parent(), change.path.extension()))
             && let Some(project) = project_of(ctx, &root.join(&change.path))
         {
-            projects.entry((project.root.clone(), project.language.name.clone())).or_insert(project);
+            projects
+                .entry((project.root.clone(), project.language.name.clone()))
+                .or_insert(project);
         }
     }
     let own = |words: &[String], dir: &Path| Step::Own { words: words.into(), dir: dir.into() };
@@ -41,7 +48,9 @@ pub fn steps<'a>(ctx: &'a Context, commit: &Prediction, settings: &Settings, fau
         } else if let Some(script) = local_ci(project) {
             steps.push(script);
         } else {
-            for (job, kind) in jobs.into_iter().filter(|(job, _)| settings.tests || *job != Job::Test) {
+            for (job, kind) in
+                jobs.into_iter().filter(|(job, _)| settings.tests || *job != Job::Test)
+            {
                 let check = project.check(job, &[]).map_err(|cause| faults.push(cause));
                 steps.extend(check.ok().flatten().map(|it| Step::BuiltIn(kind, it.into())));
             }
@@ -57,7 +66,8 @@ fn project_of<'a>(ctx: &'a Context, file: &Path) -> Option<Project<'a>> {
     if Language::of(ctx, file).is_some() {
         return Project::of(ctx, file);
     }
-    let all = ["ts", "rs", "py", "go"].map(|extension| Project::of(ctx, &file.with_extension(extension)));
+    let all =
+        ["ts", "rs", "py", "go"].map(|extension| Project::of(ctx, &file.with_extension(extension)));
     let is_its_marker = |it: &Project| it.language.markers().contains(&files::name(file));
     all.into_iter().flatten().max_by_key(|it| (is_its_marker(it), it.root.as_os_str().len()))
 }
@@ -67,11 +77,14 @@ fn local_ci<'a>(project: &Project) -> Option<Step<'a>> {
     let folders = || project.root.ancestors().take_while(|dir| dir.starts_with(project.tree()));
     let has_script = |dir: &&Path| {
         let manifest = files::read_text(&dir.join("package.json")).unwrap_or_default();
-        let manifest = serde_json::from_str::<serde_json::Value>(manifest.trim_start_matches('\u{feff}'));
+        let manifest =
+            serde_json::from_str::<serde_json::Value>(manifest.trim_start_matches('\u{feff}'));
         manifest.is_ok_and(|it| it["scripts"]["ci:local"].is_string())
     };
     let locks = [("pnpm-lock.yaml", "pnpm"), ("yarn.lock", "yarn"), ("bun.lock", "bun")];
-    let is_used = |(lock, name): &(&str, &str)| folders().any(|dir| dir.join(lock).exists()) && which::which(name).is_ok();
+    let is_used = |(lock, name): &(&str, &str)| {
+        folders().any(|dir| dir.join(lock).exists()) && which::which(name).is_ok()
+    };
     let dir = folders().find(has_script)?.into();
     let manager = locks.into_iter().find(is_used).map_or("npm", |(_, name)| name);
     Some(Step::Own { words: [manager, "run", "ci:local"].map(Into::into).into(), dir })
@@ -88,7 +101,9 @@ impl Step<'_> {
     pub fn name(&self) -> String {
         match self {
             Self::BuiltIn(_, check) => check.name(),
-            Self::Own { words, .. } => words.iter().map(|it| text::quote(it)).collect::<Vec<_>>().join(" "),
+            Self::Own { words, .. } => {
+                words.iter().map(|it| text::quote(it)).collect::<Vec<_>>().join(" ")
+            }
         }
     }
 
@@ -106,7 +121,10 @@ impl Step<'_> {
         }
         let line = Line::read(&self.name(), &tenter::dirs::Dirs::new(Some(self.dir())));
         let runs = runs::of(&line, &ctx.settings::<runs::Settings>().extra);
-        let kinds = runs.iter().filter(|it| it.kind.is_check() && !it.call.is_status_lost).map(|it| it.kind);
+        let kinds = runs
+            .iter()
+            .filter(|it| it.kind.is_check() && !it.call.is_status_lost)
+            .map(|it| it.kind);
         let kinds = Vec::from_iter(BTreeSet::from_iter(kinds));
         if kinds.len() == 1 || has_passed && kinds.len() > 1 { kinds } else { vec![Kind::Script] }
     }
@@ -117,14 +135,18 @@ impl Step<'_> {
             Self::BuiltIn(kind, check) => {
                 let outcome = check.run(deadline)?;
                 let errors: Vec<_> = outcome.problems.iter().filter(|it| !it.is_warning).collect();
-                Ok((outcome.passed, match kind {
-                    Kind::Test => outcome.output,
-                    _ if errors.is_empty() => outcome.readable(),
-                    _ => checks::report(&ctx.dirs, &errors, None, SHOWN_LINES),
-                }))
+                Ok((
+                    outcome.passed,
+                    match kind {
+                        Kind::Test => outcome.output,
+                        _ if errors.is_empty() => outcome.readable(),
+                        _ => checks::report(&ctx.dirs, &errors, None, SHOWN_LINES),
+                    },
+                ))
             }
             Self::Own { words, dir } => {
-                let program = if words[0].contains('/') { dir.join(&words[0]) } else { (&words[0]).into() };
+                let program =
+                    if words[0].contains('/') { dir.join(&words[0]) } else { (&words[0]).into() };
                 let mut command = Command::new(program);
                 command.args(&words[1..]).current_dir(dir).envs([("CI", "1"), ("NO_COLOR", "1")]);
                 let finished = process::run_by(deadline, command, &[])?;

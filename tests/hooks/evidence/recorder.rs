@@ -1,24 +1,7 @@
-use serde_json::{Value, json};
-use tenter_testkit::{Answer, Program, Sandbox, workspace};
+use serde_json::json;
+use tenter_testkit::Sandbox;
 
-pub fn sample(name: &str) -> String {
-    std::fs::read_to_string(workspace().join("tests/runs").join(name)).unwrap()
-}
-
-pub fn succeeded(hook: &Program, command: &str, stdout: &str) -> Answer {
-    let call = json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_response": {"stdout": stdout}});
-    hook.event("PostToolUse", call)
-}
-
-pub fn failed(hook: &Program, command: &str, output: &str) -> Answer {
-    let call = json!({"tool_name": "Bash", "tool_input": {"command": command}, "error": format!("Exit code 1\n{output}")});
-    hook.event("PostToolUseFailure", call)
-}
-
-pub fn records(project: &Sandbox) -> Vec<Value> {
-    let listed = project.tenter(&["evidence", "list", "--json", "-n", "100"]).stdout;
-    listed.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
-}
+use super::{failed, records, sample, succeeded};
 
 fn outcomes(project: &Sandbox) -> String {
     let records = records(project);
@@ -131,7 +114,9 @@ fn a_record_stays_current_until_the_code_changes() {
     assert!(is_current());
     project.sh("rm run.log; echo hi >README.md; git add -A; git commit -qm Two; git commit -q --amend -m 2");
     assert!(is_current());
-    for change in ["echo 3 >a.py", "echo >b.py", "git checkout HEAD~ src", "mkdir src; echo >src/c.json"] {
+    for change in
+        ["echo 3 >a.py", "echo >b.py", "git checkout HEAD~ src", "mkdir src; echo >src/c.json"]
+    {
         project.sh(&format!("{change}; git add -A; git commit -qm More"));
         assert!(!is_current(), "{change}");
         project.sh("git reset -q --hard HEAD~");
