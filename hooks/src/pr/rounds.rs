@@ -55,9 +55,10 @@ pub fn labelled(review: &str) -> Vec<Finding> {
         for line in block.text.lines() {
             for (label, place) in labels(line) {
                 let (before, after) = (&line[..place.start], &line[place.end..]);
-                let is_item = (!before.contains(char::is_alphabetic) || after.starts_with(':'))
-                    && !before.ends_with(['`', '<'])
-                    && !(place.len() < 4 && line[place.start..].starts_with(char::is_lowercase));
+                let is_code = before.ends_with(['`', '<'])
+                    || place.len() < 4 && line[place.start..].starts_with(char::is_lowercase);
+                let is_item =
+                    (!before.contains(char::is_alphabetic) || after.starts_with(':')) && !is_code;
                 // A tag in brackets is a priority, which several findings may have.
                 let is_priority = before.ends_with('[') && label.starts_with('P');
                 let is_low = label.starts_with('L') || is_priority && *label >= *"P3";

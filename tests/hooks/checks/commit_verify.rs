@@ -24,8 +24,7 @@ fn a_failure_blocks_twice_and_is_then_the_users_to_accept() {
     let project = checked().file("a.py", "bad\n");
     let hook = project.hook("pre-commit-verify");
     assert_snapshot!(hook.bash(COMMIT), @r"
-    exit 2
-    [pre-commit-verify] `./check` fails in ~/project, on main:
+    block [pre-commit-verify] `./check` fails in ~/project, on main:
     bad
     Fix that, then commit again.
     ");

@@ -107,8 +107,7 @@ fn five_services_in_any_part_of_an_edit_cost_one_block() {
         project.hook("probe-gate").call("MultiEdit", json!({"file_path": "a.ts", "edits": edits}))
     };
     assert_snapshot!(edit(), @r#"
-    exit 2
-    [probe-gate] This edit builds on what has not answered in this session:
+    block [probe-gate] This edit builds on what has not answered in this session:
     - acme: not probed. Try: acme ping
     - api.b.io: not probed. Try: curl -si -m 10 https://api.b.io/
     - c.io: not probed. Try: curl -si -m 10 https://c.io/

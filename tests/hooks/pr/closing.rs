@@ -10,8 +10,7 @@ fn a_negated_keyword_blocks_wherever_on_the_line_it_is() {
     project.write(".claude/tenter.toml", "[pr-closing-keyword-guard]\ncheck_issues = false\n");
     let guard = project.hook("pr-closing-keyword-guard");
     assert_snapshot!(guard.bash("git commit -m Tidy && git commit -m More -m 'This does not fix #4'"), @r#"
-    exit 2
-    [pr-closing-keyword-guard] GitHub acts on a closing keyword whatever the sentence around it says:
+    block [pr-closing-keyword-guard] GitHub acts on a closing keyword whatever the sentence around it says:
     - "This does not fix #4" in the commit message closes #4. Write `Refs #4` instead.
     "#);
     for command in [

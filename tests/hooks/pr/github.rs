@@ -126,7 +126,7 @@ impl World {
     fn graphql(&self, query: &str, variables: &Value) -> Value {
         let pr = json!({
             "id": "PR_7", "number": 7, "url": "https://github.com/acme/app/pull/7", "state": "OPEN",
-            "author": {"login": self.author.unwrap_or("me")}, "baseRefName": "main", "headRefName": "topic",
+            "author": {"login": self.author.unwrap_or("me"), "id": "U_1"}, "baseRefName": "main", "headRefName": "topic",
             "headRefOid": "1".repeat(40), "isCrossRepository": false, "headRepositoryOwner": {"login": "acme"},
         });
         let repository = if query.contains("reviewThreads") {

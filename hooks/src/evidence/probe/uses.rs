@@ -45,7 +45,9 @@ pub fn services(
                 let is_namespace = NAMESPACES.split_whitespace().any(|it| url.is_within(it));
                 let other = || {
                     (!is_namespace
-                        && line[at..].contains("://")
+                        && ["http://", "https://", "ws://", "wss://"]
+                            .iter()
+                            .any(|it| line[at..].starts_with(it))
                         && is_requested(previous, &line[..at]))
                     .then(|| catalogue.or_host(&url))?
                 };

@@ -87,7 +87,7 @@ pub const CHANGING: &[&str] = &[
 pub const LIMITS: &[&str] = &[
     "timeout|timeouts|limit|limits|limited|max|maximum|minimum|cap|caps|capped|ttl|interval|default|defaults|retry|retries|\
      debounce|debounced|throttle|throttled|every|threshold|budget|expire|expires|expiry|delay|delays|backoff|configured|setting|\
-     chunk|chunks|buffer|window|quota|deadline|sleep|sleeps|wait|waits|poll|polls|polling|animation|transition|fades|grace|allow|\
+     chunk|chunks|buffer|window|quota|deadline|sleep|sleeps|wait|waits|poll|polls|polling|animation|transition|fade|fades|lasts|grace|allow|\
      allows|rejects|rejected|allocation|request|requests|floor|cached|lifetime|jitter",
     "time|times|timed out",
     "up to",
