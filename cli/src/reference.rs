@@ -28,6 +28,20 @@ pub fn example(hook: &Hook) -> String {
     help::example(hook, "tenter run ")
 }
 
+pub fn firewall_rules() -> String {
+    let mut rules: Vec<_> = tenter_hooks::guards::firewall::all_rules().collect();
+    rules.sort_by_key(|rule| rule.id);
+    let row = |rule: &&tenter_hooks::guards::firewall::Rule| {
+        let example = text::excerpt(rule.hits.first().unwrap_or(&""), 80).replace('|', "\\|");
+        format!("| `{}` | {} | {} | `{example}` |\n", rule.id, format!("{:?}", rule.action).to_lowercase(), rule.reason)
+    };
+    let head = "<!-- Generated from the rules by `cargo run --bin tenter generate`. -->\n\n# Firewall rules\n\n\
+        `[firewall.rules]` takes an id, or the group before its dot. A rule about files or a repository\n\
+        stops a call only if it would lose something. See [the firewall](firewall.md).\n\n\
+        | Rule | Action | The call | Example |\n|---|---|---|---|\n";
+    rules.iter().map(row).fold(head.into(), |page, row| page + &row)
+}
+
 pub fn markdown() -> String {
     let mut page = String::from(
         "<!-- Generated from the registry by `cargo run --bin tenter generate`. -->\n\n# Hooks\n\n\

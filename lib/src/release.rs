@@ -8,8 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::context::Context;
 use crate::dirs::Dirs;
+use crate::protocol::EventKind;
 use crate::state::{self, Stored};
 use crate::text;
+use crate::verdict::Level;
 
 /// How long an allowance waits for its call.
 pub const ALLOWANCE_LASTS: SignedDuration = SignedDuration::from_hours(24);
@@ -51,6 +53,14 @@ pub fn allow(dirs: &Dirs, id: &str) -> Result<()> {
 /// Takes an allowance back.
 pub fn revoke(dirs: &Dirs, id: &str) -> Result<()> {
     state::write(&file(dirs, "allowed", id)?, &Allowance::default())
+}
+
+/// Whether a stop is sure to keep the call from running: nobody will be asked, and nobody has allowed it.
+pub fn is_refused(ctx: &Context, level: Level) -> bool {
+    let is_asked = level == Level::Ask
+        && ctx.event.kind() == Some(EventKind::PreToolUse)
+        && ctx.session().is_attended();
+    !is_asked && !file(&ctx.dirs, "allowed", &call_id(ctx)).is_ok_and(|path| path.exists())
 }
 
 /// Whether the call was allowed. The first tool call to ask spends the allowance, for all of its hooks.

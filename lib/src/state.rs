@@ -169,7 +169,7 @@ fn open(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
 }
 
 /// The folder nearly always exists, so it is made only after a first try has missed it.
-pub(crate) fn in_private_dir<T>(dir: &Path, create: impl Fn() -> io::Result<T>) -> io::Result<T> {
+pub fn in_private_dir<T>(dir: &Path, create: impl Fn() -> io::Result<T>) -> io::Result<T> {
     crate::inert::forbid()?;
     match create() {
         Err(error) if error.kind() == ErrorKind::NotFound => {

@@ -134,3 +134,16 @@ pub fn file_name(id: &str) -> Cow<'_, str> {
 pub fn digest(bytes: impl AsRef<[u8]>) -> String {
     data_encoding::BASE32_DNSSEC.encode(&Sha256::digest(bytes))
 }
+
+/// The same for a stream of any length, each chunk of which is also handed on.
+pub fn digest_of(
+    mut stream: impl std::io::Read,
+    mut hand_on: impl FnMut(&[u8]) -> std::io::Result<()>,
+) -> std::io::Result<String> {
+    let (mut hasher, mut chunk) = (Sha256::new(), [0; 32 << 10]);
+    while let read @ 1.. = stream.read(&mut chunk)? {
+        hasher.update(&chunk[..read]);
+        hand_on(&chunk[..read])?;
+    }
+    Ok(data_encoding::BASE32_DNSSEC.encode(&hasher.finalize()))
+}

@@ -7,6 +7,7 @@ mod checks;
 mod commit_guards;
 mod evidence;
 mod explainer_gate;
+mod firewall;
 mod hook_edit_smoke;
 mod lifecycle;
 mod no_new_dep;

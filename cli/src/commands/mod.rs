@@ -43,6 +43,7 @@ mod snooze;
 mod stats;
 mod statusline;
 mod trust;
+mod undo;
 mod uninstall;
 mod voice;
 
@@ -59,6 +60,7 @@ commands! {
     Run(run),
     Scan(scan),
     Check(check),
+    Undo(undo),
     Doctor(doctor),
     Replay(replay),
     Log(log),

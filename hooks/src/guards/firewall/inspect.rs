@@ -1,5 +1,7 @@
 //! The three steps: what will run, what it does, and what would be lost.
 
+use std::path::{Path, PathBuf};
+
 use once_cell::unsync::OnceCell;
 use tenter::dirs::Dirs;
 use tenter::shell::{Call, Flags, Gap, Line, Place};
@@ -15,6 +17,9 @@ use super::{rules, unwrap};
 pub struct Report {
     pub line: Line,
     pub steps: Vec<Step>,
+    /// The paths in the project that the line deletes, overwrites or moves, whether or not that is a loss.
+    pub touched: Vec<PathBuf>,
+    home: Option<PathBuf>,
 }
 
 /// One effect of one call, and what comes of it.
@@ -32,6 +37,8 @@ pub struct Finding {
     pub rule: String,
     /// `Off` for a loss that is too ordinary to stop.
     pub action: Action,
+    /// The rule's own action, which an ordinary loss gets where no copy can be kept.
+    rule_action: Action,
     /// As in "discards edits to src/app.js".
     pub loss: String,
     pub instead: String,
@@ -44,7 +51,7 @@ pub struct Surroundings<'a> {
     pub settings: &'a Settings,
     pub consults_git: bool,
     /// Whether this session's own calls made a folder.
-    pub made: &'a dyn Fn(&std::path::Path) -> bool,
+    pub made: &'a dyn Fn(&Path) -> bool,
 }
 
 pub fn inspect(command: &str, around: &Surroundings) -> Report {
@@ -60,7 +67,8 @@ pub fn inspect(command: &str, around: &Surroundings) -> Report {
     };
     inspector.whole_line();
     (0..line.calls.len()).for_each(|index| inspector.call(index));
-    Report { steps: inspector.steps, line }
+    let touched = inspector.scene.take().map(Scene::into_touched).unwrap_or_default();
+    Report { steps: inspector.steps, touched, line, home: around.dirs.home.clone() }
 }
 
 struct Inspector<'a> {
@@ -148,10 +156,15 @@ impl<'a> Inspector<'a> {
     fn record(&mut self, call: Option<usize>, rule: &Rule, effect: String, losses: Vec<Loss>) {
         let finding = |loss: Loss| {
             let rule = if loss.weight == Weight::Vital { &rules::VITAL } else { rule };
-            let is_ordinary = loss.weight == Weight::Ordinary;
+            let action = self.around.settings.action(rule);
             Finding {
                 rule: rule.id.into(),
-                action: if is_ordinary { Action::Off } else { self.around.settings.action(rule) },
+                action: if loss.weight == Weight::Ordinary { Action::Off } else { action },
+                rule_action: if loss.at_risk.iter().any(|it| matches!(it, AtRisk::Path(_))) {
+                    action
+                } else {
+                    Action::Off
+                },
                 loss: loss.what.unwrap_or_else(|| rule.reason.into()),
                 instead: loss.instead.unwrap_or(rule.instead).into(),
                 at_risk: loss.at_risk,
@@ -172,6 +185,12 @@ impl Report {
         stops
     }
 
+    /// With no copy of a file kept, no loss of it is ordinary.
+    pub fn without_copies(&mut self) {
+        let findings = self.steps.iter_mut().flat_map(|step| &mut step.findings);
+        findings.for_each(|finding| finding.action = finding.action.max(finding.rule_action));
+    }
+
     /// What git could not give back if the line ran.
     pub fn at_risk(&self) -> impl Iterator<Item = &AtRisk> {
         self.steps.iter().flat_map(|step| &step.findings).flat_map(|finding| &finding.at_risk)
@@ -179,13 +198,16 @@ impl Report {
 
     /// A call as a person would write it.
     pub fn show(&self, call: &Call) -> String {
-        let quoted = |word: &str| {
-            if word.contains(' ') || word.is_empty() { format!("'{word}'") } else { word.into() }
+        let home = self.home.as_deref().and_then(Path::to_str).filter(|it| it.len() > 1);
+        let quoted = |word: &str| match home.and_then(|home| word.strip_prefix(home)) {
+            _ if word.contains(' ') || word.is_empty() => format!("'{word}'"),
+            Some(rest) if rest.is_empty() || rest.starts_with('/') => format!("~{rest}"),
+            _ => word.into(),
         };
         let redirects = call
             .redirects
             .iter()
-            .map(|it| format!("{} {}", if it.appends { ">>" } else { ">" }, it.path.text));
+            .map(|it| format!("{} {}", if it.appends { ">>" } else { ">" }, quoted(&it.path)));
         let words = [call.command.clone()]
             .into_iter()
             .chain(call.args.iter().take(40).map(|arg| quoted(arg)));

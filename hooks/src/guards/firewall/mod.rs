@@ -12,14 +12,16 @@ mod settings;
 mod statements;
 #[cfg(test)]
 mod tests;
+pub mod undo;
 mod unwrap;
 
 use inspect::{Report, Surroundings};
-pub use rule::Action;
+pub use rule::{Action, Rule};
+pub use rules::all as all_rules;
 pub use settings::Settings;
 use tenter::prelude::*;
-use tenter::text;
 use tenter::verdict::Level;
+use tenter::{release, text};
 
 hook! {
     /// Stops a shell command that would lose something that cannot be got back.
@@ -30,6 +32,8 @@ hook! {
     ///
     /// It blocks the loss of the home folder, a system folder, a repository or a disk, and asks
     /// about any other. `tenter check 'COMMAND'` shows its reasoning.
+    ///
+    /// An ordinary loss, such as `rm notes.txt`, passes after a copy is kept for `tenter undo`.
     name: "firewall",
     on: &[PreToolUse.of(Tools::SHELL), PreSkillShellCommand.of("Bash")],
     role: Role::SafetyGuard,
@@ -42,9 +46,26 @@ hook! {
 
 fn check(ctx: &Context) -> Result<Verdict> {
     let Some(command) = ctx.event.command() else { return Ok(Verdict::PASS) };
-    let report = report(ctx, command);
+    let mut report = report(ctx, command);
+    let found = verdict(&report);
+    let is_refused = found.stop.as_ref().is_some_and(|stop| release::is_refused(ctx, stop.level));
+    if is_refused || ctx.is_replay || ctx.event.is_by_hand() {
+        return Ok(found);
+    }
     made::remember(ctx, &report.line);
-    Ok(verdict(&report))
+    let remark = match undo::keep(ctx, &report, command) {
+        Ok(None) => return Ok(found),
+        Ok(Some(id)) => format!("A copy is kept: `tenter undo {id}` brings it back."),
+        Err(error) => {
+            report.without_copies();
+            format!("No copy could be kept: {error:#}.")
+        }
+    };
+    let mut verdict = verdict(&report);
+    if let Some(stop) = &mut verdict.stop {
+        stop.reason = format!("{}\n{remark}", stop.reason);
+    }
+    Ok(verdict)
 }
 
 /// The reasoning about a line, which changes nothing.

@@ -33,6 +33,15 @@ settings! {
         /// Rules of your own, each a `[[firewall.rule]]` table.
         #[project(Adds)]
         rule: Vec<OwnRule> = Vec::new(),
+        /// How long copies are kept for `tenter undo`.
+        #[project(Never)]
+        keep_days: u16 = 7,
+        /// The most that all copies may take up. The oldest go first.
+        #[project(Never)]
+        max_store_mb: u32 = 1024,
+        /// The most that is copied for one command. An ordinary loss that is larger asks.
+        #[project(Never)]
+        max_copy_mb: u32 = 100,
     }
 }
 

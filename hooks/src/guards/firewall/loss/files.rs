@@ -118,7 +118,8 @@ impl Moment<'_> {
         };
         match zone {
             Zone::Vital(what) if !is_absent || deed == Deed::DeleteTree || zones::is_disk(path) => {
-                Judged::Lost(self.vital(verb, path, what))
+                let is_project = self.zones.is_project(path);
+                Judged::Lost(self.vital(verb, path, what).of(is_project.then(|| path.into())))
             }
             Zone::TempRoot => Judged::Lost(grave("which other programs use too")),
             Zone::Project(_) if is_absent => Judged::Safe("is not there"),
@@ -128,7 +129,7 @@ impl Moment<'_> {
                 Judged::Safe("is not there")
             }
             _ if is_dir && Repo::at(path).is_some_and(|it| !it.is_linked_worktree()) => {
-                Judged::Lost(self.vital(verb, path, "a whole repository"))
+                Judged::Lost(self.vital(verb, path, "a whole repository").of([path.into()]))
             }
             _ if is_absent || is_dir => {
                 Judged::Lost(grave("which is outside the project").of([path.into()]))
@@ -155,7 +156,9 @@ impl Moment<'_> {
         } else if zones::holds_history(part)
             && !(is_nested && self.checkout(top).is_some_and(|it| it.is_all_pushed()))
         {
-            Judged::Lost(self.vital(deed.verb(), path, "the history of a repository"))
+            Judged::Lost(
+                self.vital(deed.verb(), path, "the history of a repository").of([path.into()]),
+            )
         } else if part.starts_with("modules")
             || part.starts_with("refs/heads") && path.extension().is_none_or(|it| it != "lock")
         {
@@ -259,7 +262,11 @@ impl Moment<'_> {
             }
             _ => None,
         };
-        Vec::from_iter(self.whole(word).and_then(vital))
+        let whole = self.whole(word);
+        let file =
+            whole.iter().map(|(path, _)| path).filter(|it| self.call.is_local() && it.is_file());
+        self.touched.borrow_mut().extend(file.cloned());
+        Vec::from_iter(whole.and_then(vital))
     }
 
     pub(super) fn set_access(&self, words: &[Arg], recursive: bool) -> Vec<Loss> {

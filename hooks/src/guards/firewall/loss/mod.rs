@@ -23,6 +23,7 @@ use anyhow::{Result, ensure};
 use checkout::Checkout;
 use history::Past;
 use once_cell::unsync::OnceCell;
+pub use regenerable::is_always as is_junk;
 use tenter::shell::{Call, Line, Place};
 use tenter::text;
 use zones::Zones;
@@ -94,6 +95,7 @@ pub struct Scene<'a> {
     checkouts: RefCell<Vec<Rc<Checkout>>>,
     history: OnceCell<Vec<(usize, Past)>>,
     proofs: RefCell<Vec<String>>,
+    touched: RefCell<Vec<PathBuf>>,
 }
 
 impl<'a> Scene<'a> {
@@ -106,6 +108,7 @@ impl<'a> Scene<'a> {
             checkouts: RefCell::default(),
             history: OnceCell::new(),
             proofs: RefCell::default(),
+            touched: RefCell::default(),
         }
     }
 
@@ -136,6 +139,10 @@ impl<'a> Scene<'a> {
         self.proofs.take()
     }
 
+    pub fn into_touched(self) -> Vec<PathBuf> {
+        self.touched.into_inner()
+    }
+
     fn prove(&self, path: &Path, proof: &str) {
         let mut proofs = self.proofs.borrow_mut();
         if proofs.len() < 8 {
@@ -159,7 +166,8 @@ impl<'a> Scene<'a> {
             [only] => self.show(only),
             [first, second] => format!("{} and {}", self.show(first), self.show(second)),
             [first, rest @ ..] => {
-                format!("{} and {}", self.show(first), text::count(rest.len(), "more file"))
+                let dearest = paths.iter().find(|it| regenerable::is_precious(it)).unwrap_or(first);
+                format!("{} and {}", self.show(dearest), text::count(rest.len(), "more file"))
             }
         }
     }

@@ -33,7 +33,10 @@ impl Moment<'_> {
         let Some(tip) = checkout.commit(&name) else { return Ok(Vec::new()) };
         let to = to.and_then(|to| to.known()).map(|to| self.as_it_is_now(checkout, to));
         let to = to.and_then(|to| checkout.commit(&to));
-        if to.as_ref() == Some(&tip) {
+        let moves_on = |to: &String| {
+            *to == tip || checkout.git(["merge-base", "--is-ancestor", &tip, to]).is_ok()
+        };
+        if to.as_ref().is_some_and(moves_on) {
             return Ok(Vec::new());
         }
         let count = self.commits_only_on(checkout, &name, to.as_deref())?;
@@ -44,7 +47,7 @@ impl Moment<'_> {
             Weight::Grave
         };
         let what = match count {
-            0 => format!("drops {short}, whose commits are all elsewhere"),
+            0 => format!("moves or drops {short}, whose commits are all elsewhere"),
             1 => format!("drops 1 commit of {short} that is nowhere else"),
             _ => format!("drops {count} commits of {short} that are nowhere else"),
         };
@@ -56,8 +59,7 @@ impl Moment<'_> {
         let at_risk = vec![AtRisk::Ref { repo: checkout.root.clone(), name: name.clone(), target }];
         let loss = Loss { at_risk, ..Loss::new(weight, what) }
             .instead("Keep the commits first, with `git branch backup COMMIT` or a push.");
-        // A branch that only moves on is nothing to undo.
-        Ok(Vec::from_iter((count > 0 || to.is_none()).then_some(loss)))
+        Ok(vec![loss])
     }
 
     /// The commits that an earlier `git reset` has turned into mere changes.

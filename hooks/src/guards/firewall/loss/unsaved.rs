@@ -27,15 +27,15 @@ impl Moment<'_> {
             let is_everyday = is_named && matches!(self.zones.of(path), Zone::Project(_));
             if self.is_regenerable(path, false) && !self.holds_precious(path) {
                 self.prove(path, "can be made again");
-            } else if !is_dir
-                && paths.len() < 32
-                && self.checkout(path).is_some_and(|it| it.holds(path))
-            {
+                continue;
+            }
+            self.touched.borrow_mut().push(path.clone());
+            if !is_dir && paths.len() < 32 && self.checkout(path).is_some_and(|it| it.holds(path)) {
                 self.prove(path, "is committed");
             } else if !is_everyday || is_dir && !(self.around.made)(path) || self.is_precious(path)
             {
                 doubtful.push(path.clone());
-            } else if is_dir {
+            } else if is_dir || path.metadata().is_ok_and(|it| it.len() > 1 << 20) {
                 let (dear, plain): (Vec<_>, _) = self
                     .unsaved(std::slice::from_ref(path))?
                     .into_iter()
@@ -43,7 +43,7 @@ impl Moment<'_> {
                 doubtful.extend(dear);
                 ordinary.extend::<Vec<_>>(plain);
             } else {
-                // Keeping a copy costs less than asking git whether one is needed.
+                // Copying a small file costs less than asking git whether that is needed.
                 ordinary.push(path.clone());
             }
         }

@@ -120,6 +120,10 @@ impl Zones {
         }
     }
 
+    pub fn is_project(&self, path: &Path) -> bool {
+        self.projects.iter().any(|root| root == path)
+    }
+
     fn is_temp_root(&self, path: &Path) -> bool {
         TEMP.iter().any(|temp| path == Path::new(temp)) || self.temp.as_deref() == Some(path)
     }

@@ -7,7 +7,7 @@ use super::super::effect::Effect;
 use super::super::rule::{Rule, Tool, Use, ask, block};
 
 pub static DELETE: Rule = ask("files.delete", "", "deletes files")
-    .instead("Commit or stash the work first (`git stash -u`), or move it aside.")
+    .instead("Commit the work first, or move it aside.")
     .examples(
         &["rm -rf src", "find . -name '*.js' -delete", "rm .env", "rm -r \"$DIR\""],
         &["rm -rf node_modules", "find . -name '*.pyc' -delete", "rm src/app.js"],

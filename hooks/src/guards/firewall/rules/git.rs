@@ -22,7 +22,7 @@ pub const TOOLS: &[Tool] = &[
         ask("git.restore", "restore", "discards uncommitted changes").valued("-s --source --conflict").without("--ours --theirs -m --merge").does(restore)
             .examples(&["git restore .", "git restore -SW src"], &["git restore --staged ."]),
         ask("git.clean", "clean", "deletes untracked files, of which git has no copy").valued("-e --exclude").without("-n").does(clean)
-            .instead("List them with `git clean -n` and remove the ones you mean by name, or run `git stash -u`.")
+            .instead("List them with `-n` and remove the ones you mean by name, or spare the others with `-e`.")
             .examples(&["git clean -fd", "git -c clean.requireForce=false clean"], &["git clean -fn", "git clean -d"]),
         ask("git.rm-force", "rm", "deletes files with uncommitted changes").with("-f --f[orce]").without("--cached -n").does(|it| discard(it.all_operands(), true))
             .examples(&["git rm -rf src"], &["git rm -r src", "git rm -rf --cached src"]),

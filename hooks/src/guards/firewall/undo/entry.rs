@@ -1,0 +1,155 @@
+//! What is recorded about one command. The contents lie beside it, each under its digest.
+
+use std::ffi::OsString;
+use std::ops::Deref;
+use std::os::unix::ffi::OsStringExt;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use tenter::dirs::{self, Dirs};
+use tenter::state::Stored;
+use tenter::text;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Entry {
+    pub id: String,
+    pub time: Timestamp,
+    pub project: ExactPath,
+    /// Redacted and cut short.
+    pub command: String,
+    /// It has been restored, or holds what a restore replaced. It is then taken only by its id.
+    pub is_settled: bool,
+    /// A folder comes before what it holds.
+    pub items: Vec<Item>,
+}
+
+impl Stored for Entry {
+    const VERSION: u32 = 1;
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Item {
+    File {
+        path: ExactPath,
+        mode: u32,
+        content: String,
+    },
+    Link {
+        path: ExactPath,
+        target: ExactPath,
+    },
+    Folder {
+        path: ExactPath,
+        mode: u32,
+    },
+    /// `pack` holds the commits that no other ref reached.
+    Ref {
+        repo: ExactPath,
+        name: String,
+        target: String,
+        pack: Option<String>,
+    },
+    Stash {
+        repo: ExactPath,
+        commit: String,
+        pack: Option<String>,
+    },
+}
+
+impl Entry {
+    pub fn new(dirs: &Dirs, command: &str) -> Self {
+        let time = Timestamp::now();
+        Self {
+            id: text::digest(format!("{time} {}", std::process::id()))[..7].into(),
+            time,
+            project: dirs::resolve(dirs.project()).into(),
+            command: text::excerpt(command, 200),
+            is_settled: false,
+            items: Vec::new(),
+        }
+    }
+
+    /// Whether it was made in a project, or in one around or inside it.
+    pub fn is_of(&self, project: &Path) -> bool {
+        let is_inside = |item: &Item| item.place().starts_with(project);
+        *self.project == *project || self.items.iter().any(is_inside)
+    }
+}
+
+impl Item {
+    /// Its path, or that of its repository.
+    pub fn place(&self) -> &Path {
+        match self {
+            Self::File { path, .. } | Self::Link { path, .. } | Self::Folder { path, .. } => path,
+            Self::Ref { repo, .. } | Self::Stash { repo, .. } => repo,
+        }
+    }
+
+    /// The digest of the content that it needs.
+    pub fn content(&self) -> Option<&str> {
+        match self {
+            Self::File { content, .. } => Some(content),
+            Self::Ref { pack, .. } | Self::Stash { pack, .. } => pack.as_deref(),
+            Self::Link { .. } | Self::Folder { .. } => None,
+        }
+    }
+
+    pub fn show(&self, dirs: &Dirs) -> String {
+        text::excerpt(
+            &match self {
+                Self::Ref { name, .. } => {
+                    name.replacen("refs/heads/", "branch ", 1).replacen("refs/tags/", "tag ", 1)
+                }
+                Self::Stash { commit, .. } => format!("stash {commit:.7}"),
+                _ => dirs.show(self.place()),
+            },
+            200,
+        )
+    }
+}
+
+/// A path that is stored as text where it is UTF-8, and as a list of bytes where it is not.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(from = "Spelling", into = "Spelling")]
+pub struct ExactPath(PathBuf);
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Spelling {
+    Text(String),
+    Bytes(Vec<u8>),
+}
+
+impl From<Spelling> for ExactPath {
+    fn from(spelling: Spelling) -> Self {
+        match spelling {
+            Spelling::Text(text) => Self(text.into()),
+            Spelling::Bytes(bytes) => Self(OsString::from_vec(bytes).into()),
+        }
+    }
+}
+
+impl From<ExactPath> for Spelling {
+    fn from(path: ExactPath) -> Self {
+        path.0
+            .into_os_string()
+            .into_string()
+            .map_or_else(|it| Self::Bytes(it.into_vec()), Self::Text)
+    }
+}
+
+impl From<PathBuf> for ExactPath {
+    fn from(path: PathBuf) -> Self {
+        Self(path)
+    }
+}
+
+impl Deref for ExactPath {
+    type Target = Path;
+
+    fn deref(&self) -> &Path {
+        &self.0
+    }
+}

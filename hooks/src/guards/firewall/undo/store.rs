@@ -1,0 +1,255 @@
+//! The private folder of copies. One lock covers saving and pruning, so neither undoes the other.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File, Metadata};
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+use tenter::dirs::Dirs;
+use tenter::git::{Repo, git2};
+use tenter::state::{self, Stored};
+use tenter::text;
+use walkdir::WalkDir;
+
+use super::super::Settings;
+use super::super::loss::{self, AtRisk};
+use super::entry::{Entry, Item};
+
+const MOST_PATHS: usize = 20_000;
+
+pub struct Store {
+    dir: PathBuf,
+    keep: SignedDuration,
+    max_store: u64,
+    pub(super) max_copy: u64,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Usage {
+    bytes: u64,
+    pruned: Timestamp,
+}
+
+impl Stored for Usage {
+    const VERSION: u32 = 1;
+}
+
+/// In this order, a folder comes before what it holds.
+type Paths = BTreeMap<PathBuf, Metadata>;
+
+impl Store {
+    pub fn new(dirs: &Dirs, settings: &Settings) -> Result<Self> {
+        Ok(Self {
+            dir: dirs.state()?.join("undo"),
+            keep: SignedDuration::from_hours(24 * i64::from(settings.keep_days)),
+            max_store: u64::from(settings.max_store_mb) << 20,
+            max_copy: u64::from(settings.max_copy_mb.min(settings.max_store_mb)) << 20,
+        })
+    }
+
+    /// The newest first.
+    pub fn entries(&self) -> Result<Vec<Entry>> {
+        let mut entries = Vec::<Entry>::new();
+        for file in
+            self.files("entries")?.filter(|it| it.extension().is_some_and(|it| it == "json"))
+        {
+            entries.extend(state::read(&file)?);
+        }
+        entries.sort_by_key(|entry| std::cmp::Reverse(entry.time));
+        Ok(entries)
+    }
+
+    pub(super) fn content(&self, digest: &str) -> PathBuf {
+        self.dir.join("contents").join(&*text::file_name(digest))
+    }
+
+    fn entry(&self, id: &str) -> PathBuf {
+        self.dir.join("entries").join(format!("{}.json", text::file_name(id)))
+    }
+
+    pub(super) fn write(&self, entry: &Entry) -> Result<()> {
+        state::write(&self.entry(&entry.id), entry)
+    }
+
+    /// Keeps all that is at risk, and with it the other paths that are `touched` if they fit too.
+    pub(super) fn save(
+        &self,
+        entry: Entry,
+        at_risk: &[&AtRisk],
+        touched: &[PathBuf],
+    ) -> Result<Option<String>> {
+        self.locked(|usage| {
+            let id = self.add(usage, entry, at_risk, touched)?;
+            let is_due =
+                Timestamp::now().duration_since(usage.pruned) > SignedDuration::from_hours(1);
+            // The copy is safe, and pruning is tried again with the next.
+            if (is_due || usage.bytes > self.max_store)
+                && let Ok(bytes) = self.prune()
+            {
+                *usage = Usage { bytes, pruned: Timestamp::now() };
+            }
+            Ok(id)
+        })
+    }
+
+    /// Runs a restore, during which nothing is pruned. It is handed a way to save what it replaces.
+    pub(super) fn hold<T>(
+        &self,
+        restore: impl FnOnce(&mut dyn FnMut(Entry, &[&AtRisk]) -> Result<Option<String>>) -> Result<T>,
+    ) -> Result<T> {
+        self.locked(|usage| restore(&mut |entry, at_risk| self.add(usage, entry, at_risk, &[])))
+    }
+
+    fn locked<T>(&self, work: impl FnOnce(&mut Usage) -> Result<T>) -> Result<T> {
+        state::update(&self.dir.join("usage.json"), work)?
+    }
+
+    fn add(
+        &self,
+        usage: &mut Usage,
+        mut entry: Entry,
+        at_risk: &[&AtRisk],
+        touched: &[PathBuf],
+    ) -> Result<Option<String>> {
+        let needed = at_risk
+            .iter()
+            .filter_map(|it| if let AtRisk::Path(path) = it { Some(path) } else { None });
+        let paths = self.survey(needed.clone().chain(touched)).or_else(|_| self.survey(needed))?;
+        let dropped: Vec<_> = at_risk
+            .iter()
+            .filter_map(|it| if let AtRisk::Ref { name, .. } = it { Some(&**name) } else { None })
+            .collect();
+        let mut pack = |repo, commit| {
+            let pack = pack(repo, commit, &dropped).filter(|it| it.len() as u64 <= self.max_copy);
+            pack.map(|pack| self.put(usage, &*pack)).transpose()
+        };
+        for item in at_risk {
+            entry.items.push(match item {
+                AtRisk::Path(_) => continue,
+                AtRisk::Ref { repo, name, target } => Item::Ref {
+                    repo: repo.clone().into(),
+                    name: name.clone(),
+                    target: target.clone(),
+                    pack: pack(repo, target)?,
+                },
+                AtRisk::Stash { repo, commit } => Item::Stash {
+                    repo: repo.clone().into(),
+                    commit: commit.clone(),
+                    pack: pack(repo, commit)?,
+                },
+            });
+        }
+        for (path, meta) in paths {
+            let mode = meta.permissions().mode() & 0o7777;
+            entry.items.push(if meta.is_dir() {
+                Item::Folder { path: path.into(), mode }
+            } else if meta.is_symlink() {
+                Item::Link { target: path.read_link()?.into(), path: path.into() }
+            } else {
+                let file =
+                    File::open(&path).with_context(|| format!("cannot read {}", path.display()))?;
+                Item::File { content: self.put(usage, file)?, path: path.into(), mode }
+            });
+        }
+        if entry.items.is_empty() {
+            return Ok(None);
+        }
+        self.write(&entry)?;
+        Ok(Some(entry.id))
+    }
+
+    /// All that is to be copied, if it is within the limits.
+    fn survey<'a>(&self, roots: impl Iterator<Item = &'a PathBuf>) -> Result<Paths> {
+        let (mut paths, mut size) = (Paths::new(), 0);
+        for root in roots.filter(|it| it.symlink_metadata().is_ok()) {
+            let is_wanted = |it: &walkdir::DirEntry| {
+                it.depth() == 0 || !loss::is_junk(it.file_name().as_ref()) && it.path() != self.dir
+            };
+            for found in
+                WalkDir::new(root).follow_root_links(false).into_iter().filter_entry(is_wanted)
+            {
+                let (found, is_known) =
+                    found.map(|it| (it.clone(), paths.contains_key(it.path())))?;
+                let meta = found.metadata()?;
+                if !is_known && (meta.is_file() || meta.is_dir() || meta.is_symlink()) {
+                    size += if meta.is_file() { meta.len() } else { 0 };
+                    paths.insert(found.into_path(), meta);
+                }
+                ensure!(size <= self.max_copy, "it is larger than {} MB", self.max_copy >> 20);
+                ensure!(paths.len() <= MOST_PATHS, "it is more than {MOST_PATHS} files");
+            }
+        }
+        Ok(paths)
+    }
+
+    /// Stores content under its digest, without holding it in memory.
+    fn put(&self, usage: &mut Usage, content: impl Read) -> Result<String> {
+        let dir = self.dir.join("contents");
+        let copy = || -> io::Result<String> {
+            let mut file = state::in_private_dir(&dir, || tempfile::NamedTempFile::new_in(&dir))?;
+            let digest = text::digest_of(content, |chunk| file.write_all(chunk))?;
+            let size = file.as_file().metadata()?.len();
+            match file.persist_noclobber(self.content(&digest)).map_err(|it| it.error) {
+                Ok(_) => usage.bytes += size,
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+                Err(error) => return Err(error),
+            }
+            Ok(digest)
+        };
+        copy().with_context(|| format!("cannot write to {}", dir.display()))
+    }
+
+    /// Removes the entries that are too old or too much, and returns the size of the rest.
+    fn prune(&self) -> Result<u64> {
+        let (mut needed, mut size, mut is_full) = (BTreeSet::new(), 0, false);
+        for (index, entry) in self.entries()?.iter().enumerate() {
+            let contents = entry.items.iter().filter_map(Item::content).map(|it| self.content(it));
+            let more: BTreeSet<_> = contents.filter(|it| !needed.contains(it)).collect();
+            let added: u64 =
+                more.iter().filter_map(|it| it.metadata().ok()).map(|it| it.len()).sum();
+            // Some room is left, so that the next save need not prune again.
+            is_full |= size + added > self.max_store / 10 * 9;
+            if index > 0 && (is_full || Timestamp::now().duration_since(entry.time) > self.keep) {
+                fs::remove_file(self.entry(&entry.id))?;
+            } else {
+                size += added;
+                needed.extend(more);
+            }
+        }
+        self.files("contents")?.filter(|it| !needed.contains(it)).try_for_each(fs::remove_file)?;
+        Ok(size)
+    }
+
+    fn files(&self, folder: &str) -> Result<impl Iterator<Item = PathBuf>> {
+        let dir = self.dir.join(folder);
+        let listed = dir.exists().then(|| fs::read_dir(&dir)).transpose();
+        let listed = listed.with_context(|| format!("cannot read {}", dir.display()))?;
+        Ok(listed.into_iter().flatten().flatten().map(|it| it.path()))
+    }
+}
+
+/// The objects that only this commit reaches once the `dropped` refs are gone, for `git gc` may take them.
+fn pack(repo: &Path, commit: &str, dropped: &[&str]) -> Option<git2::Buf> {
+    let repo = Repo::at(repo)?;
+    let objects = repo.objects().ok()?;
+    let (mut walk, mut builder) = (objects.revwalk().ok()?, objects.packbuilder().ok()?);
+    let tip = objects.revparse_single(commit).ok()?;
+    walk.push(tip.id()).ok()?;
+    for other in objects.references().ok()?.flatten() {
+        let stays = other.name().is_ok_and(|name| name != "refs/stash" && !dropped.contains(&name));
+        if let Some(kept) = other.peel_to_commit().ok().filter(|_| stays) {
+            walk.hide(kept.id()).ok()?;
+        }
+    }
+    builder.insert_walk(&mut walk).ok()?;
+    if tip.as_tag().is_some() {
+        builder.insert_object(tip.id(), None).ok()?;
+    }
+    let mut pack = git2::Buf::new();
+    (builder.object_count() > 0).then(|| builder.write_buf(&mut pack).ok())??;
+    Some(pack)
+}

@@ -1,0 +1,92 @@
+//! Starts programs in turns, so that each meets the same machine, and compares their medians.
+
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use tenter_testkit::{Program, Sandbox, binary};
+
+const ROUNDS: usize = 300;
+const PATIENCE: Duration = Duration::from_secs(3);
+
+/// A repository in a throw-away home, where no program but git and the shell can be found.
+pub struct Track {
+    pub sandbox: Sandbox,
+    filters: Vec<String>,
+}
+
+/// A program with what it reads.
+pub struct Entrant {
+    command: Command,
+    input: PathBuf,
+}
+
+impl Track {
+    pub fn new() -> Self {
+        let sandbox = Sandbox::new().file("src/app.py", "port = 80\n").file("README.md", "# App\n").committed();
+        sandbox.sh("mkdir ~/bin; for it in git sh; do ln -s \"$(command -v $it)\" ~/bin/; done
+            echo 'int main(void) { return 0; }' > ~/floor.c
+            cc -O2 -static -o ~/bin/floor ~/floor.c || cc -O2 -o ~/bin/floor ~/floor.c");
+        Self { sandbox, filters: std::env::args().skip(1).collect() }
+    }
+
+    pub fn wants(&self, name: &str) -> bool {
+        self.filters.is_empty() || self.filters.iter().any(|it| name.contains(it))
+    }
+
+    pub fn ours(&self, name: &str) -> Program<'_> {
+        self.any(binary(name))
+    }
+
+    pub fn any(&self, program: PathBuf) -> Program<'_> {
+        let program = self.sandbox.program(program).env("CLAUDE_PROJECT_DIR", &self.sandbox.project);
+        program.env("PATH", self.sandbox.path("~/bin"))
+    }
+
+    /// A static program that does nothing: the least that any hook can cost.
+    pub fn floor(&self) -> Entrant {
+        self.enter(&self.any(self.sandbox.path("~/bin/floor")), "")
+    }
+
+    pub fn enter(&self, program: &Program, input: impl AsRef<[u8]>) -> Entrant {
+        let path = self.sandbox.path("~/inputs").join(tenter::text::digest(&input));
+        self.sandbox.write(&path, input);
+        Entrant { command: program.command(), input: path }
+    }
+}
+
+impl Entrant {
+    fn time(&mut self) -> Duration {
+        self.command.stdin(File::open(&self.input).unwrap()).stdout(Stdio::null()).stderr(Stdio::null());
+        let started = Instant::now();
+        let status = self.command.status().unwrap();
+        // One that fails early would look fast.
+        assert!(matches!(status.code(), Some(0 | 2)), "{:?}: {status}", self.command);
+        started.elapsed()
+    }
+
+    /// Its peak memory in MB, where GNU time is installed.
+    pub fn memory(&self) -> Option<f64> {
+        let mut time = Command::new(fs::canonicalize("/usr/bin/time").ok()?);
+        time.args(["-f", "%M"]).arg(self.command.get_program()).args(self.command.get_args());
+        time.env_clear().envs(self.command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        let output = time.current_dir(self.command.get_current_dir()?).stdin(File::open(&self.input).ok()?).output().ok()?;
+        Some(String::from_utf8_lossy(&output.stderr).lines().last()?.parse::<f64>().ok()? / 1024.0)
+    }
+}
+
+/// Each one's median, in milliseconds.
+pub fn race(entrants: &mut [Entrant]) -> Vec<f64> {
+    // The first start fills caches and state.
+    entrants.iter_mut().for_each(|it| _ = it.time());
+    let (mut times, started) = (vec![Vec::new(); entrants.len()], Instant::now());
+    for _ in (0..ROUNDS).take_while(|round| *round < 5 || started.elapsed() < PATIENCE) {
+        times.iter_mut().zip(&mut *entrants).for_each(|(times, it)| times.push(it.time()));
+    }
+    let median = |mut times: Vec<Duration>| {
+        times.sort();
+        times[times.len() / 2].as_secs_f64() * 1e3
+    };
+    times.into_iter().map(median).collect()
+}
