@@ -33,7 +33,12 @@ pub fn firewall_rules() -> String {
     rules.sort_by_key(|rule| rule.id);
     let row = |rule: &&tenter_hooks::guards::firewall::Rule| {
         let example = text::excerpt(rule.hits.first().unwrap_or(&""), 80).replace('|', "\\|");
-        format!("| `{}` | {} | {} | `{example}` |\n", rule.id, format!("{:?}", rule.action).to_lowercase(), rule.reason)
+        format!(
+            "| `{}` | {} | {} | `{example}` |\n",
+            rule.id,
+            format!("{:?}", rule.action).to_lowercase(),
+            rule.reason
+        )
     };
     let head = "<!-- Generated from the rules by `cargo run --bin tenter generate`. -->\n\n# Firewall rules\n\n\
         `[firewall.rules]` takes an id, or the group before its dot. A rule about files or a repository\n\

@@ -1,6 +1,10 @@
 //! Times every hook and the manager against an empty process, and against peers that are on `PATH`.
 
-#![allow(clippy::unwrap_used, clippy::print_stdout, reason = "a benchmark prints, and fails by panicking")]
+#![allow(
+    clippy::unwrap_used,
+    clippy::print_stdout,
+    reason = "a benchmark prints, and fails by panicking"
+)]
 
 mod race;
 
@@ -12,8 +16,11 @@ use tenter::hook::{Hook, Trigger};
 use tenter::protocol::Event;
 use tenter_testkit::workspace;
 
-const COMMAND_GUARDS: &[&[&str]] =
-    &[&["cc-toolgate"], &["shellfirm", "check", "--hook", "claude-code"], &["cc-safety-net", "hook", "--coding-cli"]];
+const COMMAND_GUARDS: &[&[&str]] = &[
+    &["cc-toolgate"],
+    &["shellfirm", "check", "--hook", "claude-code"],
+    &["cc-safety-net", "hook", "--coding-cli"],
+];
 
 const EVERYDAY: &[&str] = &[
     "git status --short && git diff --stat",
@@ -30,7 +37,9 @@ fn main() {
     transcripts(&track);
     manager(&track);
     println!("\n| Hook | Event | Ordinary | Its example |\n|---|---|--:|--:|");
-    tenter_hooks::all().filter(|hook| track.wants(hook.name)).for_each(|hook| one_hook(&track, hook));
+    tenter_hooks::all()
+        .filter(|hook| track.wants(hook.name))
+        .for_each(|hook| one_hook(&track, hook));
 }
 
 /// Prints how the first compares with each of the others.
@@ -38,19 +47,32 @@ fn row(work: &str, ours: Entrant, others: Vec<(&str, Entrant)>) {
     let memory = ours.memory().map(|it| format!("{it:.1}")).unwrap_or_default();
     let (names, others): (Vec<_>, Vec<_>) = others.into_iter().unzip();
     let times = race(&mut [ours].into_iter().chain(others).collect::<Vec<_>>());
-    let ratios: Vec<_> = times[1..].iter().map(|other| format!("{:.2}", times[0] / other)).collect();
-    println!("| {} | {:.2} | {} | {} | {memory} |", work.replace('|', "\\|"), times[0], ratios.join(", "), names.join(", "));
+    let ratios: Vec<_> =
+        times[1..].iter().map(|other| format!("{:.2}", times[0] / other)).collect();
+    println!(
+        "| {} | {:.2} | {} | {} | {memory} |",
+        work.replace('|', "\\|"),
+        times[0],
+        ratios.join(", "),
+        names.join(", ")
+    );
 }
 
 /// A captured payload, moved into the track's project and session.
 fn payload(track: &Track, name: &str, fields: Value) -> String {
-    let mut names: Vec<_> = fs::read_dir(workspace().join("tests/payloads")).unwrap().map(|it| it.unwrap().path()).collect();
+    let mut names: Vec<_> = fs::read_dir(workspace().join("tests/payloads"))
+        .unwrap()
+        .map(|it| it.unwrap().path())
+        .collect();
     names.sort_by_key(|it| it.as_os_str().len());
-    let find = |name: &str| names.iter().find(|it| tenter::files::name(it).starts_with(&format!("{name}.")));
+    let find = |name: &str| {
+        names.iter().find(|it| tenter::files::name(it).starts_with(&format!("{name}.")))
+    };
     let file = find(name).or_else(|| find(name.split('.').next()?)).unwrap();
     let text = fs::read_to_string(file).unwrap();
     let cwd = serde_json::from_str::<Value>(&text).unwrap()["cwd"].as_str().unwrap().to_owned();
-    let mut payload: Value = serde_json::from_str(&text.replace(&cwd, track.sandbox.project.to_str().unwrap())).unwrap();
+    let mut payload: Value =
+        serde_json::from_str(&text.replace(&cwd, track.sandbox.project.to_str().unwrap())).unwrap();
     payload["transcript_path"] = json!(track.sandbox.path("~/transcript.jsonl"));
     payload.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
     payload.to_string()
@@ -60,28 +82,53 @@ fn firewall(track: &Track) {
     if !track.wants("firewall") {
         return;
     }
-    let bash = |command: &str| payload(track, "PreToolUse.Bash", json!({"tool_input": {"command": command}}));
+    let bash = |command: &str| {
+        payload(track, "PreToolUse.Bash", json!({"tool_input": {"command": command}}))
+    };
     let ours = |command: &str| track.enter(&track.ours("firewall"), bash(command));
     for command in EVERYDAY {
         let peer = |words: &&[&'static str]| {
-            let program = track.any(which::which(words[0]).ok()?).args(&words[1..]).env("PATH", std::env::var_os("PATH")?);
+            let program = track
+                .any(which::which(words[0]).ok()?)
+                .args(&words[1..])
+                .env("PATH", std::env::var_os("PATH")?);
             Some((words[0], track.enter(&program, bash(command))))
         };
-        let others = [("floor", track.floor())].into_iter().chain(COMMAND_GUARDS.iter().filter_map(peer));
+        let others =
+            [("floor", track.floor())].into_iter().chain(COMMAND_GUARDS.iter().filter_map(peer));
         row(&format!("firewall: `{command}`"), ours(command), others.collect());
     }
     track.sandbox.write("notes.txt", "ideas\n".repeat(300));
-    row("firewall: `rm notes.txt`, keeping a copy", ours("rm notes.txt"), vec![("a committed file", ours("rm README.md"))]);
+    row(
+        "firewall: `rm notes.txt`, keeping a copy",
+        ours("rm notes.txt"),
+        vec![("a committed file", ours("rm README.md"))],
+    );
 
     for count in [5_000, 50_000] {
         let dir = track.sandbox.path(format!("~/files-{count}"));
         (0..count).for_each(|it| track.sandbox.write(dir.join(format!("{}/{it}", it % 500)), ""));
         // Git takes a file that is no older than the index for changed, and reads it.
-        track.sandbox.sh(&format!("cd ~/files-{count}; git init -q; sleep 1; git add .; git commit -qm Save; echo 1 > 0/0"));
-        let input = payload(track, "PreToolUse.Bash", json!({"cwd": dir, "tool_input": {"command": "git checkout -- ."}}));
-        let status = track.any("git".into()).dir(&dir).args(["--no-optional-locks", "status", "--porcelain", "-uno"]);
+        track.sandbox.sh(&format!(
+            "cd ~/files-{count}; git init -q; sleep 1; git add .; git commit -qm Save; echo 1 > 0/0"
+        ));
+        let input = payload(
+            track,
+            "PreToolUse.Bash",
+            json!({"cwd": dir, "tool_input": {"command": "git checkout -- ."}}),
+        );
+        let status = track.any("git".into()).dir(&dir).args([
+            "--no-optional-locks",
+            "status",
+            "--porcelain",
+            "-uno",
+        ]);
         let ours = track.enter(&track.ours("firewall").headless(), input);
-        row(&format!("firewall: a discard among {count} files"), ours, vec![("`git status`", track.enter(&status, ""))]);
+        row(
+            &format!("firewall: a discard among {count} files"),
+            ours,
+            vec![("`git status`", track.enter(&status, ""))],
+        );
     }
 }
 
@@ -90,31 +137,55 @@ fn secrets(track: &Track) {
         return;
     }
     let sources = walkdir::WalkDir::new(workspace().join("cli/src")).sort_by_file_name();
-    let source: String = sources.into_iter().flatten().filter_map(|it| fs::read_to_string(it.path()).ok()).collect();
+    let source: String =
+        sources.into_iter().flatten().filter_map(|it| fs::read_to_string(it.path()).ok()).collect();
     for (name, size) in [("2 KB", 2 << 10), ("1 MB", 1 << 20), ("10 MB", 10 << 20)] {
         let content: String = source.chars().cycle().take(size).collect();
-        let input = payload(track, "PreToolUse.Write", json!({"tool_input": {"file_path": "new.rs", "content": content}}));
-        let peer = which::which("redact-secret").map(|path| ("redact-secret", track.enter(&track.any(path), &content)));
+        let input = payload(
+            track,
+            "PreToolUse.Write",
+            json!({"tool_input": {"file_path": "new.rs", "content": content}}),
+        );
+        let peer = which::which("redact-secret")
+            .map(|path| ("redact-secret", track.enter(&track.any(path), &content)));
         let others = [("floor", track.floor())].into_iter().chain(peer).collect();
-        row(&format!("secret-scanner: {name} of source"), track.enter(&track.ours("secret-scanner"), input), others);
+        row(
+            &format!("secret-scanner: {name} of source"),
+            track.enter(&track.ours("secret-scanner"), input),
+            others,
+        );
     }
 }
 
 fn transcripts(track: &Track) {
-    let rows = fs::read_to_string(workspace().join("tests/payloads/transcript-interactive.jsonl")).unwrap();
+    let rows = fs::read_to_string(workspace().join("tests/payloads/transcript-interactive.jsonl"))
+        .unwrap();
     track.sandbox.write("~/transcript.jsonl", &rows);
     if !track.wants("run-referee-guard") {
         return;
     }
-    track.sandbox.write("~/budget/tenter.toml", "[run-referee-guard]\nmax_output_tokens = 4000000000\nmax_repeats = 0\n");
+    track.sandbox.write(
+        "~/budget/tenter.toml",
+        "[run-referee-guard]\nmax_output_tokens = 4000000000\nmax_repeats = 0\n",
+    );
     let [small, large] = [2 << 20, 200 << 20].map(|size: usize| {
         let path = track.sandbox.path(format!("~/{size}.jsonl"));
         track.sandbox.write(&path, rows.repeat(size / rows.len()));
-        let input = payload(track, "PreToolUse.Bash", json!({"session_id": size.to_string(), "transcript_path": path}));
-        let hook = track.ours("run-referee-guard").env("CLAUDE_CONFIG_DIR", track.sandbox.path("~/budget"));
+        let input = payload(
+            track,
+            "PreToolUse.Bash",
+            json!({"session_id": size.to_string(), "transcript_path": path}),
+        );
+        let hook = track
+            .ours("run-referee-guard")
+            .env("CLAUDE_CONFIG_DIR", track.sandbox.path("~/budget"));
         track.enter(&hook, input)
     });
-    row("run-referee-guard: a 200 MB transcript", large, vec![("2 MB", small), ("floor", track.floor())]);
+    row(
+        "run-referee-guard: a 200 MB transcript",
+        large,
+        vec![("2 MB", small), ("floor", track.floor())],
+    );
 }
 
 fn manager(track: &Track) {
@@ -126,7 +197,18 @@ fn manager(track: &Track) {
         row(&format!("`tenter {}`{note}", args.join(" ")), ours, vec![("floor", track.floor())]);
     };
     track.sandbox.tenter(&["install", "safe", "--yes"]);
-    for args in [&["list"][..], &["explain", "firewall"], &["check", "git reset --hard"], &["config"], &["settings"], &["sessions"], &["undo", "--list"], &["scan"], &["doctor"], &["install", "safe", "--yes"]] {
+    for args in [
+        &["list"][..],
+        &["explain", "firewall"],
+        &["check", "git reset --hard"],
+        &["config"],
+        &["settings"],
+        &["sessions"],
+        &["undo", "--list"],
+        &["scan"],
+        &["doctor"],
+        &["install", "safe", "--yes"],
+    ] {
         time(args, "");
     }
     track.ours("firewall").bash("git push --force");
@@ -134,28 +216,49 @@ fn manager(track: &Track) {
     let verdict = fs::read_to_string(&log).unwrap().lines().last().unwrap().to_owned() + "\n";
     for count in [10_000, 100_000] {
         fs::write(&log, verdict.repeat(count)).unwrap();
-        ["log", "stats"].iter().for_each(|command| time(&[command], &format!(", {count} verdicts")));
+        ["log", "stats"]
+            .iter()
+            .for_each(|command| time(&[command], &format!(", {count} verdicts")));
     }
     fs::remove_file(log).unwrap();
 }
 
 /// Its slowest event with nothing unusual in it, and its own example, as multiples of the floor.
 fn one_hook(track: &Track, hook: &Hook) {
-    if hook.on.is_empty() || !tenter_hooks::has_binary(hook) {
+    if hook.on.is_empty() {
         return;
     }
     let enter = |trigger: &Trigger, subject: &str, mut fields: Value| {
-        fields["session_id"] = json!(format!("{}-{}", hook.name, fields.as_object().unwrap().len()));
+        fields["session_id"] =
+            json!(format!("{}-{}", hook.name, fields.as_object().unwrap().len()));
         let input = payload(track, &format!("{}.{subject}", trigger.event.name()), fields);
         track.enter(&track.ours(hook.name).args(trigger.args), input)
     };
     let mut example = Event::read(hook.example.as_bytes()).unwrap();
     example.infer(hook.on);
     let trigger = hook.on.iter().find(|it| Some(it.event) == example.kind()).unwrap_or(&hook.on[0]);
-    let working = enter(trigger, example.tool().unwrap_or_default(), serde_json::from_str(hook.example).unwrap());
-    let subject = |trigger: &Trigger| trigger.matcher.split('|').find(|it| *it == "Bash").or(trigger.matcher.split('|').next()).unwrap_or_default();
+    let working = enter(
+        trigger,
+        example.tool().unwrap_or_default(),
+        serde_json::from_str(hook.example).unwrap(),
+    );
+    let subject = |trigger: &Trigger| {
+        trigger
+            .matcher
+            .split('|')
+            .find(|it| *it == "Bash")
+            .or(trigger.matcher.split('|').next())
+            .unwrap_or_default()
+    };
     let ordinary = hook.on.iter().map(|it| enter(it, subject(it), json!({})));
     let times = race(&mut [track.floor(), working].into_iter().chain(ordinary).collect::<Vec<_>>());
-    let (slowest, time) = hook.on.iter().zip(&times[2..]).max_by(|a, b| a.1.total_cmp(b.1)).unwrap();
-    println!("| {} | {} | {:.2} | {:.2} |", hook.name, slowest.event.name(), time / times[0], times[1] / times[0]);
+    let (slowest, time) =
+        hook.on.iter().zip(&times[2..]).max_by(|a, b| a.1.total_cmp(b.1)).unwrap();
+    println!(
+        "| {} | {} | {:.2} | {:.2} |",
+        hook.name,
+        slowest.event.name(),
+        time / times[0],
+        times[1] / times[0]
+    );
 }

@@ -24,7 +24,10 @@ pub struct Entrant {
 
 impl Track {
     pub fn new() -> Self {
-        let sandbox = Sandbox::new().file("src/app.py", "port = 80\n").file("README.md", "# App\n").committed();
+        let sandbox = Sandbox::new()
+            .file("src/app.py", "port = 80\n")
+            .file("README.md", "# App\n")
+            .committed();
         sandbox.sh("mkdir ~/bin; for it in git sh; do ln -s \"$(command -v $it)\" ~/bin/; done
             echo 'int main(void) { return 0; }' > ~/floor.c
             cc -O2 -static -o ~/bin/floor ~/floor.c || cc -O2 -o ~/bin/floor ~/floor.c");
@@ -40,7 +43,8 @@ impl Track {
     }
 
     pub fn any(&self, program: PathBuf) -> Program<'_> {
-        let program = self.sandbox.program(program).env("CLAUDE_PROJECT_DIR", &self.sandbox.project);
+        let program =
+            self.sandbox.program(program).env("CLAUDE_PROJECT_DIR", &self.sandbox.project);
         program.env("PATH", self.sandbox.path("~/bin"))
     }
 
@@ -58,7 +62,10 @@ impl Track {
 
 impl Entrant {
     fn time(&mut self) -> Duration {
-        self.command.stdin(File::open(&self.input).unwrap()).stdout(Stdio::null()).stderr(Stdio::null());
+        self.command
+            .stdin(File::open(&self.input).unwrap())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
         let started = Instant::now();
         let status = self.command.status().unwrap();
         // One that fails early would look fast.
@@ -70,8 +77,13 @@ impl Entrant {
     pub fn memory(&self) -> Option<f64> {
         let mut time = Command::new(fs::canonicalize("/usr/bin/time").ok()?);
         time.args(["-f", "%M"]).arg(self.command.get_program()).args(self.command.get_args());
-        time.env_clear().envs(self.command.get_envs().filter_map(|(name, value)| Some((name, value?))));
-        let output = time.current_dir(self.command.get_current_dir()?).stdin(File::open(&self.input).ok()?).output().ok()?;
+        time.env_clear()
+            .envs(self.command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        let output = time
+            .current_dir(self.command.get_current_dir()?)
+            .stdin(File::open(&self.input).ok()?)
+            .output()
+            .ok()?;
         Some(String::from_utf8_lossy(&output.stderr).lines().last()?.parse::<f64>().ok()? / 1024.0)
     }
 }

@@ -27,7 +27,7 @@ impl Args {
                 wiring::block(&every_hook, Folder::Shell("~/.claude/hooks"))?,
             ),
             ("./docs/hooks.md", reference::markdown()),
-("./docs/firewall-rules.md", reference::firewall_rules()),
+            ("./docs/firewall-rules.md", reference::firewall_rules()),
             ("./tenter.schema.json", format!("{:#}\n", super::config::schema::generate())),
         ];
         for (path, text) in files {
