@@ -3,6 +3,7 @@
 //! A command reaches a hook at once, where the model's own text reaches the transcript late.
 
 use crate::context::Context;
+use crate::protocol::EventKind;
 use crate::shell::Call;
 use crate::text;
 
@@ -74,7 +75,11 @@ impl Context {
             let text = text::excerpt(&line.show(text), MAX_TEXT);
             (label == Label::DetourDone || !text.is_empty()).then_some(Marker { label, text })
         };
-        let mut calls: Vec<_> = line.calls.iter().filter(is_shown).collect();
+        // A line that had reached its closing `echo` would have succeeded.
+        let has_failed = self.event.kind() == Some(EventKind::PostToolUseFailure);
+        let last_run = line.calls.iter().rposition(|call| has_failed && call.echoed().is_none());
+        let reached = last_run.map_or(&line.calls[..], |last| &line.calls[..last]);
+        let mut calls: Vec<_> = reached.iter().filter(is_shown).collect();
         // After a `cd` that may fail, the reader has each call once for every directory.
         calls.dedup_by(|later, first| later.args == first.args && later.dir != first.dir);
         calls.into_iter().filter_map(marker).collect()

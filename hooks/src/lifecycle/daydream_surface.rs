@@ -26,7 +26,8 @@ settings! {
 const MAX_SHOWN: usize = 3;
 
 fn show(ctx: &Context) -> Result<Verdict> {
-    if !ctx.has_audience() || ctx.event.session_id().is_none() {
+    let is_seen = ctx.has_audience() && !ctx.config().switches(&HOOK).shadow;
+    if !is_seen || ctx.event.session_id().is_none() {
         return Ok(Verdict::PASS);
     }
     let digests = Mailbox::shared(&ctx.dirs, MAILBOX)?.claim(|_: &Digest| true);

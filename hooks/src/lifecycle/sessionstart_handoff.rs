@@ -138,9 +138,10 @@ fn deliver(ctx: &Context) -> Result<Verdict> {
     Ok(compose(&pieces, &doubtful(ctx, &store, &found), settings.max_chars))
 }
 
-/// A trial by hand uses nothing up.
+/// A trial, by hand or in shadow mode, uses nothing up.
 fn take(ctx: &Context, reboot: &Handoff) -> Result<bool> {
-    match ctx.event.session_id().filter(|_| !ctx.event.is_by_hand()) {
+    let is_trial = ctx.event.is_by_hand() || ctx.config().switches(&HOOK).shadow;
+    match ctx.event.session_id().filter(|_| !is_trial) {
         Some(_) => ticket::claim(&ctx.dirs, reboot),
         None => Ok(!ticket::is_delivered(&ctx.dirs, reboot)),
     }

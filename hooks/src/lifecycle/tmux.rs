@@ -2,6 +2,7 @@
 
 use std::env;
 use std::io::ErrorKind;
+use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -111,8 +112,14 @@ impl Pane {
         };
         match self.ask(&["list-panes", "-a", "-F", FORMAT]) {
             Ok(listing) => Some(listing.lines().filter_map(place).collect()),
-            Err(error) => (error.kind() == ErrorKind::Other).then(Vec::new),
+            Err(error) => (error.kind() == ErrorKind::Other && self.has_no_server()).then(Vec::new),
         }
+    }
+
+    /// tmux also fails on a server of another version, whose panes are still there.
+    fn has_no_server(&self) -> bool {
+        let is_absent = |kind| matches!(kind, ErrorKind::NotFound | ErrorKind::ConnectionRefused);
+        UnixStream::connect(&self.socket).is_err_and(|error| is_absent(error.kind()))
     }
 
     pub fn place_in<'a>(&self, places: &'a [Place]) -> Option<&'a Place> {

@@ -29,7 +29,7 @@ fn settings() -> Value {
     json!({
         "hooks": hooks,
         "statusLine": {"type": "command", "command": format!("{} statusline", binary("tenter").display())},
-        "permissions": {"allow": ["Bash", "Write", "Edit", "TaskCreate"]},
+        "permissions": {"allow": ["Bash", "Write", "Edit"]},
     })
 }
 
@@ -52,10 +52,9 @@ fn work_survives_compaction_and_clear_and_stays_out_of_a_second_session() {
             write("a.rs", "early"),
             bash("echo 'asked-for: the importer speaks v2'"),
             write("importer.rs", "v2"),
-            {"tool": "TaskCreate", "input": {"subject": "Port the exporter", "description": "Later"}},
             {"text": "Ported."},
             {"text": "Answer: v1 is being retired."},
-            {"text": "A summary that has lost everything."},
+            {"text": "<summary>A summary that has lost everything.</summary>"},
             write("~/handoffs/reboot-2026-03-01-port.md", "Next: delete the v1 client."),
             {"text": "Handed off."},
             {"text": "Carrying on."},
@@ -71,7 +70,7 @@ fn work_survives_compaction_and_clear_and_stays_out_of_a_second_session() {
             {"type": "go on"}, {"wait": "Carrying on."},
         ],
     });
-    let report = client.play(&sandbox, &scenario, &["--timeout", "240"]);
+    let report = client.play(&sandbox, &scenario, &["--timeout", "120"]);
     let shown = |prompt: &str| {
         let mut requests =
             report["requests"].as_array().unwrap().iter().map(|it| it["shown"].to_string());
@@ -85,10 +84,7 @@ fn work_survives_compaction_and_clear_and_stays_out_of_a_second_session() {
     };
     assert!(!sandbox.path("a.rs").exists() && sandbox.path("importer.rs").exists());
     has_all("question is still open", &["Why is that needed?"]);
-    has_all(
-        "lost everything",
-        &["## Snapshot", "- importer.rs", "- Port the exporter", "Goal: the importer speaks v2"],
-    );
+    has_all("lost everything", &["## Snapshot", "- importer.rs", "Goal: the importer speaks v2"]);
     has_all(
         "Next: delete the v1 client.",
         &["go on", "live handoff", "Handed off.", "## Snapshot", "leg-done:"],

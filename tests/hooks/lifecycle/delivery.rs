@@ -93,7 +93,9 @@ fn a_ticket_takes_a_reboot_handoff_through_clear_and_nowhere_else() {
     reboot(&sandbox, &client, "older", "The older plan");
     let file = reboot(&sandbox, &client, "importer", "Next: the exporter");
     start(&sandbox, &new(), "other").assert_silent();
-    sandbox.sh("git checkout -qb topic");
+    sandbox.write(SETTINGS, "[sessionstart-handoff]\nshadow = true");
+    start(&sandbox, &client, "in-shadow").assert_silent();
+    sandbox.sh("git checkout -qb topic; rm ~/.claude/tenter.toml");
     start(&sandbox, &client, "b")
         .assert_says("Next: the exporter")
         .assert_says("Loaded the reboot handoff");

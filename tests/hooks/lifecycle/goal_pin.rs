@@ -15,7 +15,7 @@ fn markers_move_the_goal_and_the_detours() {
         .assert_says("Goal (provisional): Move the importer to v2");
     pin.ran("echo 'asked-for: all 3 importers on v2'; echo 'asked-for: something else'")
         .assert_silent();
-    let failed = json!({"tool_name": "Bash", "tool_input": {"command": "echo \"detour: CI's cache\"; false"}});
+    let failed = json!({"tool_name": "Bash", "tool_input": {"command": "echo \"detour: CI's cache\"; make && echo detour-done"}});
     pin.event("PostToolUseFailure", failed).assert_silent();
     pin.ran("echo detour: a flaky test; echo detour-done; grep 'goal: no' x").assert_silent();
     assert_snapshot!(recap(&sandbox), @r"

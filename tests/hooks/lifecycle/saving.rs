@@ -46,7 +46,40 @@ fn a_live_handoff_says_where_the_session_stands() {
     hook.stop("Done.\n\n## Next\nThe exporter.").assert_silent();
     let first = masked(&sandbox, "live-session-1");
     assert!(!first.contains(&token()) && index() == before);
-    assert_snapshot!(first, @"");
+    assert_snapshot!(first, @r#"
+    ---
+    tenter-handoff: 1
+    kind: "live"
+    path: "~/project"
+    branch: "main"
+    head: "HEAD"
+    session: "session-1"
+    name: "importer"
+    written: TIME
+    ---
+
+    ## Goal
+    - Move the importer to v2
+
+    ## State
+    - Branch: main
+    - Last commit: HEAD Save
+    - Unpushed: 1 commit
+    - Uncommitted: 2 files
+      - ` M` a.rs
+      - `??` new/b.rs
+
+    ## Recent requests
+    - two
+    - three
+    - Use [tenter-redacted:github-token]
+
+    ## Last reply
+    > Done.
+    >
+    > ## Next
+    > The exporter.
+    "#);
     hook.stop("Done.\n\n## Next\nThe exporter.");
     assert_eq!(masked(&sandbox, "live-session-1"), first);
 }
@@ -120,7 +153,49 @@ fn a_snapshot_holds_what_a_summary_loses() {
         json!({"trigger": "manual", "custom_instructions": "Keep\n## Snapshot names"}),
     )
     .assert_silent();
-    assert_snapshot!(masked(&sandbox, "compact-session-1"), @"");
+    assert_snapshot!(masked(&sandbox, "compact-session-1"), @r#"
+    ---
+    tenter-handoff: 1
+    kind: "compact"
+    path: "~/project"
+    branch: "main"
+    head: "HEAD"
+    session: "session-1"
+    name: null
+    written: TIME
+    ---
+
+    ## Snapshot TIME (manual)
+
+    ### Goal
+    - ship v2
+    - Detour: mend CI
+
+    ### Instructions to the compaction
+    - Keep ## Snapshot names
+
+    ### Open to-do items
+    - Test it
+    - Docs
+
+    ### State
+    - Branch: main
+    - Last commit: HEAD Save
+    - Uncommitted: 0 files
+
+    ### Last verification
+    - `cargo test`: 3 passed, at TIME
+
+    ### First request
+    - Move the importer to v2
+
+    ### Recent requests
+    - Move the importer to v2
+
+    ### Files changed, latest first
+    - a.rs
+    - b.rs
+    "#);
 }
 
 #[test]

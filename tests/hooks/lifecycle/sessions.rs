@@ -128,6 +128,8 @@ fn a_session_is_mapped_to_its_own_pane_on_its_own_server() {
     other.run("new-window cat \\; kill-pane -t %0");
     assert_eq!([pane_of(&sandbox, "new"), pane_of(&sandbox, "far")], [expected, Value::Null]);
     assert_eq!(sandbox.tenter(&["sessions", "focus", "far"]).assert_says("no tmux pane").code, 1);
+    drop(tmux);
+    tenter_testkit::wait_until(|| pane_of(&sandbox, "new").is_null());
 }
 
 #[test]
