@@ -38,9 +38,9 @@ settings! {
 
 fn check(ctx: &Context) -> Result<Verdict> {
     let settings: Settings = ctx.settings();
-    let Some(project) = Project::edited(ctx, &settings.languages) else { return Ok(Verdict::PASS) };
-    Ok(build(&project, &settings)
-        .unwrap_or_else(|cause| ctx.could_not_run("The build check", cause)))
+    feedback::after_edit(ctx, &settings.languages, "The build check", |project| {
+        build(project, &settings)
+    })
 }
 
 fn build(project: &Project, settings: &Settings) -> Result<Verdict> {

@@ -1,4 +1,4 @@
-//! What the hooks that run after an edit have already told the model.
+//! What the hooks that run after an edit share: their start, and what they have told the model.
 
 use std::path::PathBuf;
 
@@ -8,7 +8,22 @@ use tenter::prelude::*;
 use tenter::state::{self, Stored};
 use tenter::text;
 
-use super::checks::{Check, Outcome, Problem, Project, Tally, report};
+use super::checks::{Check, LanguageName, Outcome, Problem, Project, Tally, report};
+
+/// Judges the project of the file that was just edited. An error is the cause that `check` could not run.
+pub fn after_edit(
+    ctx: &Context,
+    languages: &[LanguageName],
+    check: &str,
+    judge: impl FnOnce(&Project) -> Result<Verdict>,
+) -> Result<Verdict> {
+    let project = ctx.event.file().and_then(|file| Project::of(ctx, file));
+    let is_due = |it: &Project| {
+        it.language.is_among(languages) && (it.file.is_file() || ctx.event.is_by_hand())
+    };
+    let Some(project) = project.filter(is_due) else { return Ok(Verdict::PASS) };
+    Ok(judge(&project).unwrap_or_else(|cause| ctx.could_not_run(check, cause)))
+}
 
 /// One check's memory of one project, which outlives sessions.
 #[derive(Default, Serialize, Deserialize)]

@@ -48,13 +48,20 @@ settings! {
 
 fn check(ctx: &Context) -> Result<Verdict> {
     let settings: Settings = ctx.settings();
-    let Some(project) = Project::edited(ctx, &settings.languages) else { return Ok(Verdict::PASS) };
-    Ok(lint(&project, &settings).unwrap_or_else(|cause| ctx.could_not_run("The linter", cause)))
+    feedback::after_edit(ctx, &settings.languages, "The linter", |project| lint(project, &settings))
 }
 
 fn lint(project: &Project, settings: &Settings) -> Result<Verdict> {
     let Some(check) = project.check(Job::Lint, &[&project.file])? else { return Ok(Verdict::PASS) };
     let outcome = check.run(checks::deadline(settings.timeout))?;
+    if !outcome.passed && outcome.problems.is_empty() {
+        let end = text::tail(&outcome.output, settings.max_lines);
+        return Ok(Verdict::block(format!(
+            "`{}` fails for {}:\n{end}\nFix this before you go on.",
+            check.name(),
+            project.show()
+        )));
+    }
     let is_in_code =
         |it: &checks::Problem| it.file.as_deref().is_some_and(|it| project.language.has_file(it));
     if !outcome.passed && !outcome.problems.iter().any(is_in_code) {

@@ -6,7 +6,7 @@ use tenter::prelude::*;
 use tenter::text;
 
 use super::checks::{self, Job, LanguageName, Project};
-use super::finder;
+use super::{feedback, finder};
 
 hook! {
     /// Runs the tests of the file that was just edited.
@@ -49,8 +49,7 @@ settings! {
 
 fn check(ctx: &Context) -> Result<Verdict> {
     let settings: Settings = ctx.settings();
-    let Some(project) = Project::edited(ctx, &settings.languages) else { return Ok(Verdict::PASS) };
-    Ok(test(&project, &settings).unwrap_or_else(|cause| ctx.could_not_run("The tests", cause)))
+    feedback::after_edit(ctx, &settings.languages, "The tests", |project| test(project, &settings))
 }
 
 fn test(project: &Project, settings: &Settings) -> Result<Verdict> {

@@ -34,14 +34,16 @@ settings! {
 
 fn check(ctx: &Context) -> Result<Verdict> {
     let settings: Settings = ctx.settings();
-    let Some(project) = Project::edited(ctx, &settings.languages) else { return Ok(Verdict::PASS) };
-    let judge = || -> Result<_> {
-        let Some(mut check) = project.check(Job::Types, &[&project.file])? else {
-            return Ok(Verdict::PASS);
-        };
-        check.heap_mb = Memory::of(ctx, &check, super::build_check::HOOK.name).heap_mb;
-        let outcome = check.run(checks::deadline(settings.timeout))?;
-        Ok(feedback::compiler_verdict(&HOOK, &project, &check, outcome, settings.max_lines))
+    feedback::after_edit(ctx, &settings.languages, "The type check", |project| {
+        check_types(project, &settings)
+    })
+}
+
+fn check_types(project: &Project, settings: &Settings) -> Result<Verdict> {
+    let Some(mut check) = project.check(Job::Types, &[&project.file])? else {
+        return Ok(Verdict::PASS);
     };
-    Ok(judge().unwrap_or_else(|cause| ctx.could_not_run("The type check", cause)))
+    check.heap_mb = Memory::of(project.ctx, &check, super::build_check::HOOK.name).heap_mb;
+    let outcome = check.run(checks::deadline(settings.timeout))?;
+    Ok(feedback::compiler_verdict(&HOOK, project, &check, outcome, settings.max_lines))
 }

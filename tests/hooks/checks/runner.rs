@@ -162,6 +162,18 @@ fn a_user_replaces_a_cell_or_adds_a_language() {
 }
 
 #[test]
+fn a_linter_of_the_user_s_own_is_heard_in_any_form_but_not_when_it_crashes() {
+    let Some(project) = tool("shellcheck").map(|_| Sandbox::new().committed()) else { return };
+    let with = |command: &str| {
+        project.configure(&format!("[checks.shell]\nextensions = ['sh']\nlint = {command}"));
+        project.save("lint-check", "a.sh", "#!/bin/sh\necho $1\n")
+    };
+    with("['shellcheck', '--format=gcc', '{file}']").notes("a.sh:2: Double quote");
+    with("['shellcheck', '{file}']").blocks_with("SC2086");
+    with("['shellcheck', '--nonsense', '{file}']").only_notices("`shellcheck` failed");
+}
+
+#[test]
 fn a_project_s_commands_wait_for_trust_and_mistakes_are_named() {
     let project = compiler("true")
         .file(".claude/tenter.toml", "[checks.js]\ntypes = ['sh', '-c', 'echo theirs; false']\n");

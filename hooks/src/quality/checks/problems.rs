@@ -14,6 +14,7 @@ use tenter::runs::{Kind, Report};
 use tenter::{files, process, text};
 
 use super::run::Check;
+use super::tools::Job;
 
 /// Beyond this many, only the problems of the edited file are kept, up to as many again.
 const MOST_PROBLEMS: usize = 10_000;
@@ -138,6 +139,7 @@ pub(super) fn compile(pattern: &str) -> Result<Regex> {
 /// The problems in a check's output, and whether there may be more.
 pub(super) fn read(check: &Check, output: &str) -> Result<(Vec<Problem>, bool)> {
     let mut found = Found { dir: check.dir(), trigger: &check.trigger, ..Found::new() };
+    found.keeps_notes = check.is_own() && check.job == Job::Lint;
     match (check.tool.reader, &check.pattern) {
         _ if output.trim().is_empty() => {}
         (_, Some(pattern)) => found.matches(&compile(pattern)?, output),
@@ -156,6 +158,8 @@ pub(super) fn read(check: &Check, output: &str) -> Result<(Vec<Problem>, bool)> 
 struct Found<'a> {
     dir: &'a Path,
     trigger: &'a Path,
+    /// A compiler's notes explain another problem, but some linters' are findings.
+    keeps_notes: bool,
     problems: Vec<Problem>,
     /// The last name that was looked up, since a file's problems come together.
     last: (String, Option<Rc<Path>>),
@@ -166,6 +170,7 @@ impl Found<'_> {
         Self {
             dir: Path::new(""),
             trigger: Path::new(""),
+            keeps_notes: false,
             problems: Vec::new(),
             last: Default::default(),
         }
@@ -181,16 +186,15 @@ impl Found<'_> {
         }
         let room = if self.last.1.as_deref() == Some(self.trigger) { 2 } else { 1 } * MOST_PROBLEMS;
         let level = level.to_ascii_lowercase();
-        if self.problems.len() < room
-            && !matches!(&*level, "note" | "notice" | "info" | "information")
-        {
+        let is_note = matches!(&*level, "note" | "notice" | "info" | "information");
+        if self.problems.len() < room && (self.keeps_notes || !is_note) {
             let message = &message[..message.floor_char_boundary(LONGEST_MESSAGE)];
             self.problems.push(Problem {
                 file: self.last.1.clone(),
                 line: line as u32,
                 code: code.into(),
                 message: message.split_whitespace().collect::<Vec<_>>().join(" "),
-                is_warning: level.starts_with('w'),
+                is_warning: is_note || level.starts_with('w'),
             });
         }
     }

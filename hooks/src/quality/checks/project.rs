@@ -10,7 +10,7 @@ use tenter::shell::is_among;
 use tenter::{dirs, files, text};
 
 use super::cargo;
-use super::languages::{Language, LanguageName};
+use super::languages::Language;
 use super::problems::Reader;
 use super::run::{Check, Invocation};
 use super::tools::{self, Job, Needs, Place, Tool};
@@ -34,14 +34,6 @@ impl<'a> Project<'a> {
     /// The project of a file of code, which need not exist. Generated and vendored files have none.
     pub fn of(ctx: &'a Context, file: &Path) -> Option<Self> {
         Self::find(ctx, Language::of(ctx, file)?, file, false)
-    }
-
-    /// The project of the file that an edit tool was called on.
-    pub fn edited(ctx: &'a Context, languages: &[LanguageName]) -> Option<Self> {
-        let file = ctx.event.file()?;
-        let language = Language::of(ctx, file).filter(|it| it.is_among(languages))?;
-        Self::find(ctx, language, file, false)
-            .filter(|it| it.file.is_file() || ctx.event.is_by_hand())
     }
 
     /// `is_lenient` lets the repository, or else the session's folder, stand in for a marker. So it

@@ -155,6 +155,11 @@ impl Check<'_> {
         self.invocation.fault(&outcome.output)
     }
 
+    /// Whether it is the user's own command, and not a built-in one.
+    pub fn is_own(&self) -> bool {
+        self.tool.command.is_empty()
+    }
+
     /// Where it runs.
     pub fn dir(&self) -> &Path {
         &self.invocation.dir
@@ -197,7 +202,10 @@ impl Check<'_> {
         let never_started = code == 127 || matches!(code, 126 | 129..=160) && self.job != Job::Test;
         let is_misconfigured =
             says(self.tool.broken, &outcome.output) && (is_unexplained || self.job != Job::Test);
-        let is_crashed_linter = self.job == Job::Lint && outcome.problems.is_empty();
+        // A linter of the user's own may report in any form, but findings are nearly always status 1.
+        let may_be_findings = self.is_own() && code == 1 && !outcome.output.contains("Traceback (");
+        let is_crashed_linter =
+            self.job == Job::Lint && outcome.problems.is_empty() && !may_be_findings;
         if !outcome.passed
             && (is_misconfigured || is_crashed_linter || is_unexplained && never_started)
         {
