@@ -23,6 +23,32 @@ fn allow_passes_that_call_in_that_directory_once() {
 }
 
 #[test]
+fn one_allowance_covers_two_guards_and_the_model_cannot_grant_it() {
+    let sandbox = edited().file(".env", "PORT=1\n");
+    let answers = |call: &str| {
+        let input = json!({"command": format!("{DISCARD} && git add -f .env")});
+        let fields = json!({"tool_name": "Bash", "tool_input": input, "tool_use_id": call});
+        ["firewall", "env-guard"]
+            .map(|it| sandbox.hook(it).headless().event("PreToolUse", fields.clone()))
+    };
+    let [first, second] = answers("one");
+    let id = first.allow_id();
+    assert_eq!(id, second.allow_id());
+    for release in [&format!("allow {id}"), "snooze firewall 1h", "trust --yes"] {
+        for line in
+            [format!("tenter {release}"), format!("sh -c '~/.claude/hooks/tenter {release}'")]
+        {
+            assert!(sandbox.hook("firewall").headless().bash(&line).blocks(), "{line}");
+        }
+    }
+    sandbox.hook("firewall").bash("tenter log; tenter doctor").assert_silent();
+
+    sandbox.tenter(&["allow", id]).assert_says("[firewall]").assert_says("[env-guard]");
+    assert!(answers("two").iter().all(|answer| !answer.stops()));
+    assert!(answers("three").iter().all(|answer| answer.blocks()));
+}
+
+#[test]
 fn an_allowance_can_be_taken_back_and_needs_a_real_id() {
     let sandbox = edited();
     let firewall = sandbox.hook("firewall").headless();

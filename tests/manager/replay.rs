@@ -77,6 +77,31 @@ fn each_call_counts_once_across_forks_subagents_and_damage() {
 }
 
 #[test]
+fn a_stop_says_whether_it_depends_on_state_that_is_gone() {
+    let sandbox = Sandbox::new().committed();
+    assert_eq!(sandbox.tenter(&["research", "on"]).code, 0);
+    for (command, expected) in [
+        ("rm -rf ~", "firewall block"),
+        ("terraform destroy", "firewall ask"),
+        (DISCARD, "firewall ask, unsure"),
+        ("rm -rf drafts", "firewall ask, unsure"),
+        ("git add -f .env", "env-guard block, unsure"),
+        ("echo >>Cargo.lock", "protect-paths block"),
+        ("rm Cargo.lock", "protect-paths block, unsure"),
+        ("rm -rf node_modules dist; rm notes.txt; git add .env.example; git checkout main", ""),
+    ] {
+        sandbox.write(format!("{SESSIONS}/one.jsonl"), Rows(&sandbox).bash("a", 0, command));
+        let describe = |stop: &Value| {
+            let doubt = if stop["depends_on_state"] == true { ", unsure" } else { "" };
+            format!("{} {}{doubt}", stop["hook"], stop["verdict"]).replace('"', "")
+        };
+        let report = replay(&sandbox, &[]);
+        let stops: String = report["stops"].as_array().unwrap().iter().map(describe).collect();
+        assert_eq!(stops, expected, "{command}");
+    }
+}
+
+#[test]
 fn it_runs_nothing_and_writes_nothing() {
     let sandbox =
         Sandbox::new().file("app.js", "1").committed().file("app.js", "2").file("new", "");
@@ -123,7 +148,8 @@ fn secrets_are_reported_by_kind_and_place_and_never_by_value() {
     ];
     sandbox.write(format!("{SESSIONS}/one.jsonl"), session.concat());
 
-    let report = replay(&sandbox, &["-n", "9"]);
+    let report =
+        replay(&sandbox, &["-n", "9", "--hook", "secret-scanner", "--hook", "paste-guard"]);
     let lines = |list: &str, fields: [&str; 2]| {
         let line = |it: &Value| {
             let places = it["examples"].as_array().unwrap().iter();

@@ -49,6 +49,9 @@ fn check(ctx: &Context) -> Result<Verdict> {
     if ctx.event.command().is_some_and(|command| command.contains("git")) {
         ctx.line().ensure_within_limits()?;
     }
+    if ctx.is_replay {
+        return Ok(judge_by_name(ctx));
+    }
     let mut verdicts = Vec::new();
     for prediction in ctx.adds_and_commits()? {
         let _lock = prediction.commit.as_ref().and_then(|_| prediction.lock_to_read(ctx));
@@ -59,6 +62,21 @@ fn check(ctx: &Context) -> Result<Verdict> {
         .into_iter()
         .max_by_key(|it| it.stop.as_ref().map(|it| it.level))
         .unwrap_or_default())
+}
+
+/// What a past call took in is no longer known, but for the files that it names.
+fn judge_by_name(ctx: &Context) -> Verdict {
+    let adds = ctx.line().git_calls().filter(|(_, git)| matches!(git.subcommand, "add" | "stage"));
+    let is_env = |path: &Path| {
+        files::is_env(path) && !files::matches(&ctx.settings::<Settings>().allow, path)
+    };
+    match adds.flat_map(|(_, git)| git.args).find(|word| is_env(word.as_str().as_ref())) {
+        Some(file) => {
+            let reason = format!("This `git add` names an env file: {}", ctx.line().show(file));
+            Verdict::block(reason).by_rule("env-file").unsure()
+        }
+        None => Verdict::PASS,
+    }
 }
 
 fn judge(ctx: &Context, prediction: &Prediction) -> Option<Verdict> {

@@ -28,6 +28,8 @@ pub struct Step {
     pub call: Option<usize>,
     pub rule: String,
     pub effect: String,
+    /// The call is a past one, and its effect is weighed on state that has changed since.
+    pub is_unsure: bool,
     /// Why paths that it touches are no loss.
     pub proofs: Vec<String>,
     pub findings: Vec<Finding>,
@@ -49,6 +51,8 @@ pub struct Finding {
 pub struct Surroundings<'a> {
     pub dirs: &'a Dirs,
     pub settings: &'a Settings,
+    /// The line has run, so what it deleted is no longer there to be seen.
+    pub is_past: bool,
     pub consults_git: bool,
     /// Whether this session's own calls made a folder.
     pub made: &'a dyn Fn(&Path) -> bool,
@@ -151,6 +155,11 @@ impl<'a> Inspector<'a> {
     fn weigh(&mut self, index: usize, rule: &Rule, effect: Effect) {
         let losses = self.scene().losses(index, &effect);
         self.record(Some(index), rule, effect.to_string(), losses);
+        let is_stateless = matches!(effect, Effect::Destroy | Effect::Statement { file: None, .. })
+            || !self.line.calls[index].is_local();
+        if let Some(step) = self.steps.last_mut() {
+            step.is_unsure = self.around.is_past && !is_stateless;
+        }
     }
 
     fn record(&mut self, call: Option<usize>, rule: &Rule, effect: String, losses: Vec<Loss>) {
@@ -172,7 +181,14 @@ impl<'a> Inspector<'a> {
         };
         let findings = losses.into_iter().map(finding).collect();
         let proofs = self.scene.get().map(Scene::take_proofs).unwrap_or_default();
-        self.steps.push(Step { call, rule: rule.id.into(), effect, proofs, findings });
+        self.steps.push(Step {
+            call,
+            rule: rule.id.into(),
+            effect,
+            is_unsure: false,
+            proofs,
+            findings,
+        });
     }
 }
 

@@ -74,7 +74,8 @@ pub fn report(ctx: &Context, command: &str) -> Report {
         dirs: &ctx.dirs,
         settings: &ctx.settings(),
         // A payload typed by hand gets the same answer in any folder.
-        consults_git: ctx.event.cwd().is_some(),
+        consults_git: ctx.event.cwd().is_some() && !ctx.is_replay,
+        is_past: ctx.is_replay,
         made: &|folder| made::by_this_session(ctx, folder),
     };
     inspect::inspect(command, &around)
@@ -83,7 +84,7 @@ pub fn report(ctx: &Context, command: &str) -> Report {
 pub fn verdict(report: &Report) -> Verdict {
     const SHOWN: usize = 3;
     let stops = report.stops();
-    let Some((_, worst)) = stops.first() else { return Verdict::PASS };
+    let Some((step, worst)) = stops.first() else { return Verdict::PASS };
     let mut sentences = Vec::new();
     for sentence in stops.iter().take(64).map(|(step, finding)| report.sentence(step, finding)) {
         if !sentences.contains(&sentence) && sentences.len() < SHOWN {
@@ -91,7 +92,9 @@ pub fn verdict(report: &Report) -> Verdict {
         }
     }
     let level = if worst.action == Action::Block { Level::Block } else { Level::Ask };
-    Verdict::stop(level, sentences.join("\n")).instead(&worst.instead).by_rule(&worst.rule)
+    let verdict =
+        Verdict::stop(level, sentences.join("\n")).instead(&worst.instead).by_rule(&worst.rule);
+    if step.is_unsure && worst.rule != rules::VITAL.id { verdict.unsure() } else { verdict }
 }
 
 /// Names in `rules` that mean nothing, and the user's own rules that fail their examples.

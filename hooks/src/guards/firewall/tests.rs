@@ -18,8 +18,13 @@ fn every_rule_stops_its_hits_and_nothing_stops_its_misses() {
     let mut dirs = Dirs::new(Some(&home.path().join("project")));
     dirs.home = Some(home.path().into());
     let settings = Settings::from_values(Default::default());
-    let around =
-        Surroundings { dirs: &dirs, settings: &settings, consults_git: false, made: &|_| false };
+    let around = Surroundings {
+        dirs: &dirs,
+        settings: &settings,
+        is_past: false,
+        consults_git: false,
+        made: &|_| false,
+    };
     let stopped_by = |line: &str| -> Vec<_> {
         inspect(line, &around).stops().iter().map(|(_, finding)| finding.rule.clone()).collect()
     };

@@ -107,7 +107,11 @@ fn check(ctx: &Context) -> Result<Verdict> {
     let reason = format!("This would {verb} {}, which {what} (rule `{rule}`).", write.show());
     let release =
         "The user can make the change, or list the path in `allow` under [protect-paths].";
-    Ok(Verdict::stop(level, reason).instead(format!("{advice} {release}").trim()).by_rule(rule))
+    let verdict =
+        Verdict::stop(level, reason).instead(format!("{advice} {release}").trim()).by_rule(rule);
+    // These ask what the file held, or whether git had it.
+    let rests_on_state = write.removes() || matches!(rule, "env-file" | "settings");
+    Ok(if ctx.is_replay && rests_on_state { verdict.unsure() } else { verdict })
 }
 
 fn objection(
@@ -118,7 +122,7 @@ fn objection(
 ) -> Option<Objection> {
     let is_listed = |globs, path: &PathBuf| files::matches_from(ctx.dirs.project(), globs, path);
     let paths = spellings(write);
-    if changes_nothing(write) || is_listed(&settings.allow, &write.path) {
+    if !ctx.is_replay && changes_nothing(write) || is_listed(&settings.allow, &write.path) {
         return None;
     }
     let is_extra = |path: &PathBuf| {

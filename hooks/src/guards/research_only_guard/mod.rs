@@ -73,7 +73,8 @@ pub fn flags(dirs: &dirs::Dirs) -> Vec<PathBuf> {
 
 fn check(ctx: &Context) -> Result<Verdict> {
     let flags = flags(&ctx.dirs);
-    if flags.is_empty() {
+    // Today's mode says nothing about a past session.
+    if flags.is_empty() || ctx.is_replay {
         return Ok(Verdict::PASS);
     }
     let block = |what: &str| {

@@ -122,6 +122,11 @@ impl Moment<'_> {
                 Judged::Lost(self.vital(verb, path, what).of(is_project.then(|| path.into())))
             }
             Zone::TempRoot => Judged::Lost(grave("which other programs use too")),
+            Zone::Project(_)
+                if is_absent && deed == Deed::DeleteTree && self.may_have_held_work(path) =>
+            {
+                Judged::Lost(grave("which may have held work that was not committed"))
+            }
             Zone::Project(_) if is_absent => Judged::Safe("is not there"),
             Zone::Project(_) => Judged::ByContent,
             _ if regenerable::is_always(self.below_home(path)) => Judged::Safe("can be made again"),
@@ -142,6 +147,11 @@ impl Moment<'_> {
             _ if self.has_copy(path) => Judged::Safe("was copied first"),
             _ => Judged::Lost(grave("which is outside the project").of([path.into()])),
         }
+    }
+
+    /// For a line that has run, a folder's absence proves nothing.
+    fn may_have_held_work(&self, path: &Path) -> bool {
+        self.around.is_past && !self.is_regenerable(path, false) && !self.is_made_on_line(path)
     }
 
     fn in_git_folder(&self, path: &Path, part: &Path, deed: Deed, is_absent: bool) -> Judged {
