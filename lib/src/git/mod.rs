@@ -9,6 +9,7 @@ mod status;
 mod tests;
 mod unpushed;
 
+use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
@@ -139,6 +140,21 @@ impl Repo {
     /// A file's content in a commit.
     pub fn file_at(&self, commit: &str, path: &Path) -> Option<Vec<u8>> {
         self.blob(&OsString::from_iter([commit.as_ref(), ":".as_ref(), path.as_os_str()]))
+    }
+
+    /// The same for many files. Each folder is read once, however many of them it holds.
+    pub fn files_at<'a>(&'a self, commit: &'a str) -> impl FnMut(&Path) -> Option<Vec<u8>> + 'a {
+        let mut folders = HashMap::new();
+        move |path| {
+            let (Ok(objects), Some(folder)) = (self.objects(), path.parent()?.to_str()) else {
+                return self.file_at(commit, path);
+            };
+            let read =
+                || objects.revparse_single(&format!("{commit}:{folder}")).ok()?.into_tree().ok();
+            let tree = folders.entry(folder.to_owned()).or_insert_with(read).as_ref()?;
+            let id = tree.get_name_bytes(path.file_name()?.as_bytes())?.id();
+            Some(objects.find_blob(id).ok()?.content().into())
+        }
     }
 
     /// The content of the blob that an id or another name stands for.

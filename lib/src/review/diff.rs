@@ -68,6 +68,7 @@ impl Diff {
         entries.retain(|entry| !entry.is_untracked() || files::is_source(&entry.path));
         entries.sort_by(|a, b| a.path.cmp(&b.path));
         entries.dedup_by(|a, b| a.path == b.path);
+        let mut committed = repo.files_at("HEAD");
         Self::of(entries.into_iter().filter_map(|entry| {
             let file = repo.root.join(&entry.path);
             let new = match file.symlink_metadata() {
@@ -76,7 +77,7 @@ impl Diff {
                 Ok(_) => Some(files::read_text(&file)?.into_bytes()),
                 Err(_) => None,
             };
-            let old = (!entry.is_untracked()).then(|| repo.file_at("HEAD", &entry.path)).flatten();
+            let old = (!entry.is_untracked()).then(|| committed(&entry.path)).flatten();
             Versions::of_bytes(entry.path, old, new)
         }))
     }

@@ -147,11 +147,11 @@ fn difference(repo: &Repo, start: Option<&str>, tip: Tip) -> Result<Diff> {
     paths.extend(pending.keys().cloned());
     paths.sort();
     paths.dedup();
+    let [mut before, mut after] = [start, commit.as_deref()].map(|it| Some(repo.files_at(it?)));
     Diff::of(paths.into_iter().filter_map(|path| {
-        let at = |commit: Option<&str>| repo.file_at(commit?, &path);
         let new = pending
             .remove(&path)
-            .map_or_else(|| at(commit.as_deref()), |text| text.map(Into::into));
-        Versions::of_bytes(path.clone(), at(start), new)
+            .map_or_else(|| after.as_mut()?(&path), |text| text.map(Into::into));
+        Versions::of_bytes(path.clone(), before.as_mut().and_then(|read| read(&path)), new)
     }))
 }
