@@ -83,15 +83,16 @@ fn pointer(dirs: &Dirs, client: &ClientProcess) -> Result<PathBuf> {
 }
 
 pub(super) fn refresh(session: &Session, event: &Event) -> Result<()> {
-    // The client notifies of a session because it is idle.
-    let is_activity = event
-        .kind()
-        .is_some_and(|kind| !matches!(kind, EventKind::SessionEnd | EventKind::Notification));
+    let is_activity = event.kind().is_some_and(|kind| kind != EventKind::SessionEnd);
     let Some(id) = session.id.filter(|_| is_activity && !event.is_by_hand()) else { return Ok(()) };
     let (dirs, now, known) = (session.dirs, Timestamp::now(), session.peek::<Entry>());
     let is_edit = event.tool().is_some_and(|tool| Tools::EDITORS.split('|').any(|it| it == tool));
     let edited = event.file().filter(|_| is_edit).map(|file| dirs.cwd.join(file));
     let title = event.session_title().map(|title| text::excerpt(title, MAX_NAME));
+    // The client notifies of a session because it is idle, so that only makes it known.
+    if event.kind() == Some(EventKind::Notification) && !known.id.is_empty() {
+        return Ok(());
+    }
     if now.duration_since(known.last_active).abs() < RECENT
         && event.kind() != Some(EventKind::SessionStart)
         && !known.is_out_of_date(dirs)

@@ -1,3 +1,4 @@
+mod client;
 mod coins;
 mod desktop;
 mod speech;

@@ -5,7 +5,7 @@ use tenter_testkit::{Client, Sandbox};
 
 use super::auto_mode::question;
 
-fn installed(hooks: &[&str]) -> Sandbox {
+pub fn installed(hooks: &[&str]) -> Sandbox {
     let sandbox = Sandbox::new();
     let answer = sandbox.tenter(&[&["install", "--yes"], hooks].concat());
     assert_eq!(answer.code, 0, "{answer}");
@@ -13,7 +13,7 @@ fn installed(hooks: &[&str]) -> Sandbox {
 }
 
 /// Types each line and waits for its text.
-fn keys(steps: &[(&str, &str)]) -> Vec<Value> {
+pub fn keys(steps: &[(&str, &str)]) -> Vec<Value> {
     let typed = steps.iter().flat_map(|(line, text)| {
         [json!({"type": line}), json!({"wait": text}), json!({"sleep": 0.7})]
     });
@@ -32,13 +32,8 @@ fn shown(report: &Value) -> Vec<String> {
 #[test]
 fn notes_arrive_a_reply_is_rewritten_and_tldr_latches() {
     let Some(client) = Client::find() else { return };
-    let sandbox = installed(&[
-        "factual-guardrail-nudge",
-        "search-first-nudge",
-        "register-gate",
-        "tldr-mode",
-        "coin-rain",
-    ]);
+    let sandbox =
+        installed(&["factual-guardrail-nudge", "search-first-nudge", "register-gate", "tldr-mode"]);
     let scenario = json!({
         "args": ["--allowedTools", "Bash"],
         "keys": keys(&[("Who wrote make?", "Feldman did."), ("/tldr", "In short."), ("And then?", "The end.")]),
@@ -64,7 +59,6 @@ fn notes_arrive_a_reply_is_rewritten_and_tldr_latches() {
         assert!(request.contains(note), "{note}: {report:#}");
     }
     assert!(!shown[3].contains(notes[4]));
-    assert!(report["runs"][0]["screens"].to_string().contains("coins --watch"), "{report:#}");
 }
 
 #[test]

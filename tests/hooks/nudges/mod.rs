@@ -1,5 +1,5 @@
 mod auto_mode;
-mod client;
+pub mod client;
 mod context;
 mod engine;
 mod keywords;
