@@ -116,7 +116,8 @@ impl Checkout {
             from_there.map(|(path, _)| path).take_while(move |path| path.starts_with(folder))
         };
         let paths: BTreeSet<_> = specs.folders().flat_map(below).collect();
-        paths.into_iter().filter_map(|path| Some((path.clone(), specs.matches(path)?))).collect()
+        let is_certain = |path: &PathBuf| specs.matches(path, self.files[path].disk.is_some());
+        paths.into_iter().filter_map(|path| Some((path.clone(), is_certain(path)?))).collect()
     }
 
     fn put(&mut self, path: &Path, version: Option<Version>) {

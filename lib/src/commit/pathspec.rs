@@ -76,20 +76,20 @@ impl Pathspecs {
         self.plain.iter().chain(self.patterns.iter().map(|it| &it.folder)).map(PathBuf::as_path)
     }
 
-    /// If it matches, whether that is certain.
-    pub fn matches(&self, path: &Path) -> Option<bool> {
-        if self.excluded.iter().any(|pattern| pattern.matches(path)) {
+    /// If it matches, whether that is certain. The shell finds only files that are on disk.
+    pub fn matches(&self, path: &Path, is_on_disk: bool) -> Option<bool> {
+        if self.excluded.iter().any(|pattern| pattern.matches(path, is_on_disk)) {
             return None;
         }
         if path.ancestors().any(|it| self.plain.contains(it)) {
             return Some(true);
         }
-        self.patterns.iter().filter(|it| it.matches(path)).map(|it| !it.is_guess).max()
+        self.patterns.iter().filter(|it| it.matches(path, is_on_disk)).map(|it| !it.is_guess).max()
     }
 }
 
 impl Pattern {
-    fn matches(&self, path: &Path) -> bool {
+    fn matches(&self, path: &Path, is_on_disk: bool) -> bool {
         let Ok(below) = path.strip_prefix(&self.folder) else { return false };
         let fold = |text: &str| if self.ignores_case { text.to_lowercase() } else { text.into() };
         let (pattern, path) = (fold(&self.rest), fold(&below.to_string_lossy()));
@@ -98,10 +98,11 @@ impl Pattern {
         }
         if self.is_shells {
             let mut names = path.split('/');
-            return pattern.split('/').all(|part| {
+            let fits = pattern.split('/').all(|part| {
                 let is_seen = |name: &&str| !name.starts_with('.') || part.starts_with('.');
                 names.next().filter(is_seen).is_some_and(|name| glob::matches(part, name))
             });
+            return fits && (is_on_disk || names.next().is_some());
         }
         if self.is_glob {
             fast_glob::glob_match(pattern, path)

@@ -150,6 +150,16 @@ proptest! {
 }
 
 #[test]
+fn the_shells_pattern_misses_a_deleted_file_and_gits_does_not() {
+    let setup = "git init -q; echo 1 > a.js; echo 2 > b.js; git add .; git commit -qm one; rm a.js; echo 3 > b.js";
+    for (pattern, changed) in [("*.js", 1), ("'*.js'", 2)] {
+        let (predicted, actual) =
+            both(setup, &format!("git add {pattern} && git commit -qm two")).unwrap();
+        assert!(predicted == actual && actual.len() == changed, "{predicted:?}");
+    }
+}
+
+#[test]
 fn a_repository_that_the_line_makes_is_predicted_too() {
     for line in [
         "git init -q && echo b > .gitignore && git add . && git commit -qm one",

@@ -129,7 +129,7 @@ fn requirements(text: &str) -> Option<Declared> {
         return None;
     }
     let mut declared = Declared::default();
-    for line in text.replace("\\\r\n", " ").replace("\\\n", " ").lines() {
+    for line in text.replace("\\\r\n", " ").replace("\\\n", " ").split(['\n', '\r']) {
         let line = line.split(" #").next().unwrap_or(line).trim();
         let editable = line.strip_prefix("-e ").filter(|url| url.contains("://"));
         if let Some((name, is_local)) = requirement(editable.unwrap_or(line)) {
