@@ -21,6 +21,7 @@ const CUES: &[(&[u8], Cue)] = &[
     (b"cred", Cue::Name), (b"bearer", Cue::Name), (b"pat", Cue::Word(3)), (b"cookie", Cue::Name),
     (b"sessid", Cue::Name), (b"sessionid", Cue::Name), (b"pepper", Cue::Name), (b"kty", Cue::WebKey),
     (b"://", Cue::Reader(login::password)), (b"@tcp", Cue::Reader(login::go_address)),
+    (b"thin:", Cue::Reader(login::oracle_address)),
     (b"sig=", Cue::Reader(login::signature)), (b"private-l", Cue::Reader(key::putty)),
     (b" -u", Cue::Reader(login::flag)), (b" --u", Cue::Reader(login::flag)), (b" -p", Cue::Reader(login::flag)),
     (b" -a", Cue::Reader(login::flag)), (b" -w", Cue::Reader(login::flag)),

@@ -67,6 +67,13 @@ pub fn go_address(text: &[u8], at: usize) -> Option<Finding> {
     text[..start].ends_with(b":").then(|| credentials(text, start..at, b"", b""))?
 }
 
+/// At `thin:` in Oracle's `jdbc:oracle:thin:user/password@host`.
+pub fn oracle_address(text: &[u8], at: usize) -> Option<Finding> {
+    let start = at + 6 + WORD.leading(&text[at + 5..], 64);
+    text[..at].ends_with(b"oracle:").then(|| text.get(start - 1).filter(|it| **it == b'/'))??;
+    chosen(text, start..start + text[start..].iter().take(128).position(|it| *it == b'@')?)
+}
+
 /// Programs that take a password after a short flag, and whether a user's name comes first.
 const FLAGS: &[(&str, &str, bool)] = &[
     ("curl", " -u", true),

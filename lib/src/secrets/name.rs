@@ -51,7 +51,7 @@ const SECRET_KEYS: &[&str] = &[
     "api", "secret", "private", "priv", "access", "auth", "signing", "encryption", "encrypt", "crypto",
     "cipher", "master", "license", "licence", "app", "application", "account", "subscription", "admin",
     "service", "role", "hmac", "jwt", "aes", "fernet", "deploy", "shared", "preshared", "server", "webhook",
-    "integration", "routing", "ingest", "ingestion", "functions", "unseal", "root", "developer", "storage",
+    "integration", "routing", "ingest", "ingestion", "functions", "unseal", "root", "developer", "pass",
 ];
 
 /// Anywhere in a name, these say that its value is meant to be seen.
@@ -65,15 +65,21 @@ const OPEN: &[&str] = &[
     "authenticity", "idempotency", "idempotence", "expected",
 ];
 
-/// The kinds of key and token that only point at something.
+/// The kinds of key that only point at something.
 #[rustfmt::skip]
-const POINTERS: &[&str] = &[
+const POINTING_KEYS: &[&str] = &[
     "cache", "partition", "sort", "row", "object", "foreign", "hash", "range", "lookup", "index", "dedup",
     "dedupe", "unique", "map", "item", "node", "record", "entity", "message", "translation", "i18n", "s3",
-    "file", "gpg", "pgp", "host", "verify", "verifying", "verification", "search", "project", "issue",
-    "instrumentation", "kms", "page", "next", "prev", "continuation", "pagination", "paging", "cursor",
-    "sync", "resume", "lock", "cancel", "cancellation", "change", "request", "task", "shard", "state",
-    "query", "asset", "build", "site", "socket", "group", "tag", "resource", "component", "block", "event", "correlation",
+    "file", "gpg", "pgp", "host", "verify", "verifying", "search", "project", "issue", "instrumentation", "kms",
+    "shard", "query", "asset", "build", "site", "socket", "group", "tag", "resource", "component", "block",
+    "event", "primary", "storage", "data",
+];
+
+/// The same for tokens, and for keys too.
+#[rustfmt::skip]
+const POINTING_TOKENS: &[&str] = &[
+    "page", "next", "prev", "continuation", "pagination", "paging", "cursor", "sync", "resume", "lock", "cancel",
+    "cancellation", "change", "request", "task", "state", "correlation", "verification", "action", "delta",
 ];
 
 /// After the telling word, these make the value a fact about a secret.
@@ -128,8 +134,7 @@ pub fn sense(name: &[u8]) -> Option<Sense> {
     // A framework's `NEXT_PUBLIC_` is such a word too: what it marks is sent to every browser.
     if words.iter().any(|word| is_one_of(word, PUBLIC) || is_one_of(word, OPEN))
         || after.iter().any(|word| is_one_of(word, ABOUT))
-        || (ends_with(words[at], "key") || ends_with(words[at], "token"))
-            && before.last().is_some_and(|word| is_one_of(word, POINTERS))
+        || before.last().is_some_and(|kind| points(kind, words[at]))
     {
         return None;
     }
@@ -150,6 +155,12 @@ pub fn is_public(name: &[u8]) -> bool {
     let words = words(name);
     words.last().is_some_and(|word| is_one_of(word, LAST))
         || words.iter().any(|word| is_one_of(word, PUBLIC))
+}
+
+fn points(kind: &[u8], word: &[u8]) -> bool {
+    let is_key = ends_with(word, "key");
+    is_key && is_one_of(kind, POINTING_KEYS)
+        || (is_key || ends_with(word, "token")) && is_one_of(kind, POINTING_TOKENS)
 }
 
 fn word_sense(word: &[u8], before: Option<&[u8]>) -> Option<Sense> {

@@ -128,7 +128,15 @@ fn is_literal(value: &[u8], is_quoted: bool, sense: Sense) -> bool {
     let is_file = is_plain && extension.is_some_and(|it| it.len() <= 4 && LOWER.spells(it));
     let is_path = value.starts_with(b"/")
         && !(BASE64.spells(value) && longest_run >= 8 && is_mixed_case(value));
+    // A resource's name, such as `prod-db-creds-7f9c8d6b5`.
+    let words = value.split(|it| b"-_".contains(it));
+    let words = words.filter(|it| it.len() >= 4 && it.iter().all(u8::is_ascii_lowercase));
+    let is_name = longest_run < 12
+        && words.count() >= 2
+        && LOWER.and("-_").spells(value)
+        && !UUID.spells(value);
     value.iter().all(u8::is_ascii_graphic)
+        && !is_name
         && letters >= 2
         && (letters + digits) * 2 > value.len()
         && (is_plain || sense >= Sense::Secret)
@@ -171,5 +179,9 @@ pub fn is_reference(value: &[u8]) -> bool {
 fn encodes_words(value: &[u8]) -> bool {
     let plain = if value.len() <= 128 { decode(value) } else { Vec::new() };
     let plain = plain.trim_ascii_end();
-    plain.len() >= 4 && DOTTED.and(" :!@").spells(plain) && !random::is_random(plain, 4)
+    let digits = plain.iter().filter(|it| it.is_ascii_digit()).count();
+    plain.len() >= 4
+        && (digits <= 6 || random::is_placeholder(plain))
+        && DOTTED.and(" :!@").spells(plain)
+        && !random::is_random(plain, 4)
 }

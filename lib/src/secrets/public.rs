@@ -17,7 +17,7 @@ const STARTS: &[&str] = &[
     // Public and publishable keys
     "pk_live_", "pk_test_", "pk_prod_", "pk.ey", "pk-lf-", "pub_", "pub-", "pubkey-", "public_", "public-", "phc_",
     "sb_publishable_", "rzp_live_", "rzp_test_", "FLWPUBK", "NRJS-", "ssh-", "ecdsa-", "AAAAB3Nza", "AAAAC3Nza",
-    "AAAAE2Vj", "age1", "MIIBIjAN", "MIICIjAN", "MIGfMA0", "MFkwEw", "MCowBQ", "xpub", "LS0tLS1CRUdJTi",
+    "AAAAE2Vj", "age1", "z6Mk", "MIIBIjAN", "MIICIjAN", "MIGfMA0", "MFkwEw", "MCowBQ", "xpub", "LS0tLS1CRUdJTi",
     // References
     "arn:", "urn:", "projects/", "data:", "file:", "env:", "ref+", "vault:", "secrets/", "alias/", "./", "../", "~/",
 ];
@@ -36,6 +36,7 @@ const DOCUMENTED: &[&str] = &[
     "mF_9.B5f-4.1",
     "czZCaGRSa3F0",
     "7Fjfp0ZBr1Kt",
+    "DaGmWKa4JsXZ",
     "SflKxwRJSMeK",
     "JBSWY3DPEHPK",
     "6LeIxAcTAAAA",

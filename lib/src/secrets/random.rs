@@ -60,10 +60,12 @@ pub fn is_random(value: &[u8], bits: i32) -> bool {
 /// The same, where words or numbers such as `acme_live_` or `1234-` must not hide what follows.
 pub fn has_random_part(value: &[u8], bits: i32) -> bool {
     let parts = value.split(|it| matches!(it, b'_' | b'-' | b'.' | b':' | b'/'));
-    let longest =
-        parts.max_by_key(|part| part.len()).filter(|part| (20..value.len()).contains(&part.len()));
-    is_random(value, bits)
-        || longest.is_some_and(|part| is_random(part, 16)) && !is_placeholder(value)
+    let longest = parts.max_by_key(|part| part.len()).filter(|part| part.len() < value.len());
+    match longest {
+        Some(part) if part.len() >= 16 && is_patterned(&part[..part.len().min(SAMPLE)]) => false,
+        Some(part) if part.len() >= 20 && is_random(part, 16) => !is_placeholder(value),
+        _ => is_random(value, bits),
+    }
 }
 
 pub fn is_placeholder(value: &[u8]) -> bool {

@@ -71,11 +71,14 @@ impl<'a> Reader<'a> {
                 || self.at == self.name.end + 1 && text[self.name.end] == b'\\';
             match *rest {
                 [] | [b';', ..] => return None,
+                [b',', next, ..] if is_attached && self.opens_row(next) => self.is_assigned = true,
                 // It is one of several arguments, or a part of a path or of a longer name.
                 [b',' | b')' | b'.' | b'/' | b'@' | b'#' | b'+', ..] if is_attached => return None,
                 [quote, ref after @ ..] if QUOTES.has(quote) => {
                     let closes_name = is_attached && self.is_name_quoted();
-                    if !closes_name && after.first() != Some(&quote) {
+                    let is_doubled =
+                        after.starts_with(&[quote]) || after.starts_with(&[b'\\', quote]);
+                    if !closes_name && !is_doubled {
                         return Some(self.quoted());
                     }
                 }
@@ -107,6 +110,15 @@ impl<'a> Reader<'a> {
             self.at += 1;
         }
         None
+    }
+
+    /// Whether the name is the first field of a CSV row or of a tuple.
+    fn opens_row(&self, after_comma: u8) -> bool {
+        match self.text[..self.name.start].last() {
+            None | Some(b'\n') => after_comma.is_ascii_graphic(),
+            Some(b'{') => after_comma == b' ',
+            _ => false,
+        }
     }
 
     fn is_name_quoted(&self) -> bool {
@@ -210,6 +222,10 @@ impl<'a> Reader<'a> {
             return wraps.then_some(call);
         }
         if !self.is_assigned {
+            // `secret set NAME --body …`
+            if is_one_of(word, &["body", "--secret-string"]) {
+                return Some(next);
+            }
             // "The token for staging is …"
             let clause = &rest[..URL.and(" ").leading(rest, 48)];
             let verb = clause.windows(4).position(|it| it == b" is ");

@@ -135,7 +135,11 @@ fn unlisted_token(text: &[u8], at: usize) -> Option<Finding> {
     };
     let is_mixed = is_mixed_case(body);
     let is_long_enough = if is_telling {
-        body.len() >= if is_mixed { 20 } else { 32 } && !(UUID.spells(body) && body.contains(&b'-'))
+        // An id that sorts by time begins with `01`.
+        let is_id = body.starts_with(b"01") && body.len() <= 26;
+        !is_id
+            && body.len() >= if is_mixed { 20 } else { 24 }
+            && !(UUID.spells(body) && body.contains(&b'-'))
     } else {
         // Now and then a digest in base64url, of 43 or 86 characters, begins like a prefix.
         let prefix = &text[at..from];
