@@ -33,8 +33,9 @@ settings! {
 
 #[rustfmt::skip]
 const REFERS_BACK: &[&str] = &[
-    "where * left|leave * off", "where we|i|you|things|it * left|stopped", "where were we",
-    "pick|picking * up|back where", "pick|picking * up from * last|yesterday|before|earlier|there",
+    "where we|i|you * left|leave * off", "where we|i|you left it|things|this", "where things * left",
+    "where we|i|you stopped", "where * session|agent|handoff left|stopped|ended", "where were we",
+    "pick|picking * up|back where we|i|you|things", "pick|picking * up from * last|yesterday|before|earlier|there",
     "resume|resuming|continue|continuing|start|starting|carry|pick|picking * from|with|using * handoff|handover",
     "read|load|follow|see|per|resume|continue * handoff|handover and|then|first|notes|file|doc",
     "resume|resuming|continue|continuing|finish|finishing * last|previous|earlier|prior|yesterdays session|sessions|work",

@@ -70,29 +70,29 @@ fn work_survives_compaction_and_clear_and_stays_out_of_a_second_session() {
             {"type": "go on"}, {"wait": "Carrying on."},
         ],
     });
-    let report = client.play(&sandbox, &scenario, &["--timeout", "120"]);
-    let shown = |prompt: &str| {
-        let mut requests =
-            report["requests"].as_array().unwrap().iter().map(|it| it["shown"].to_string());
+    let kept = sandbox.path("~/kept");
+    client.play(&sandbox, &scenario, &["--keep", kept.to_str().unwrap()]);
+    // Whole requests, since a compaction puts its context before the messages that it keeps.
+    let requests = sandbox.read(kept.join("requests.jsonl"));
+    let shown = |text: &str| {
         requests
-            .rfind(|shown| shown.contains(prompt))
-            .unwrap_or_else(|| panic!("no {prompt}: {report:#}"))
+            .lines()
+            .rfind(|it| it.contains(text))
+            .unwrap_or_else(|| panic!("no request has {text}"))
     };
     let has_all = |prompt, expected: &[&str]| {
         let shown = shown(prompt);
-        assert!(expected.iter().all(|it| shown.contains(it)), "{expected:?} in {shown}");
+        expected.iter().for_each(|it| assert!(shown.contains(it), "no {it} beside {prompt}"));
     };
     assert!(!sandbox.path("a.rs").exists() && sandbox.path("importer.rs").exists());
     has_all("question is still open", &["Why is that needed?"]);
     has_all("lost everything", &["## Snapshot", "- importer.rs", "Goal: the importer speaks v2"]);
     has_all(
-        "Next: delete the v1 client.",
-        &["go on", "live handoff", "Handed off.", "## Snapshot", "leg-done:"],
+        "From the reboot handoff",
+        &["Next: delete the v1 client.", "live handoff", "Handed off.", "## Snapshot", "leg-done:"],
     );
 
-    let second =
-        report["requests"].as_array().unwrap().iter().find(|it| it["script"] == "BYSTANDER");
-    assert!(!second.unwrap().to_string().contains("sessionstart-handoff"));
+    assert!(!shown("sessions --json").contains("sessionstart-handoff"), "in the second session");
     let live: Value = serde_json::from_str(&sandbox.read("~/sessions.json")).unwrap();
     assert_eq!(
         [&live[0]["goal"], &live[1]["headless"]],

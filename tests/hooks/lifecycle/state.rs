@@ -120,3 +120,22 @@ fn a_huge_transcript_is_read_once_and_its_torn_rows_are_skipped() {
             .all(|it| it.contains("The third request") && !it.contains("Planted"))
     );
 }
+
+#[test]
+fn a_command_finds_its_session_or_lists_those_that_fit() {
+    let (sandbox, clients) =
+        (Sandbox::new(), [(); 2].map(|()| tenter_testkit::ClientProcess::start()));
+    let pin = |id, client| {
+        sandbox.hook("goal-pin").session(id).client(client).ran(&format!("echo goal: of {id}"))
+    };
+    let show = sandbox.hook("goal-pin").args(["--show"]);
+    assert_eq!(show.run().assert_says("no session is live").code, 1);
+    pin("cleared", &clients[0]);
+    pin("first", &clients[0]);
+    show.run().assert_says("Goal: of first");
+    pin("second", &clients[1]);
+    assert_eq!(show.run().assert_says("several sessions fit").assert_says("second").code, 1);
+    show.clone().env("CLAUDE_CODE_SESSION_ID", "second").run().assert_says("Goal: of second");
+    sandbox.transcript_of("second").title("old").title("billing");
+    show.args(["--session", "billing"]).run().assert_says("Goal: of second");
+}
