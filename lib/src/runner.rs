@@ -29,7 +29,7 @@ pub fn main(hook: &'static Hook, args: impl Iterator<Item = OsString>) -> ExitCo
             &format!("internal error{place}: {}", panic.payload_as_str().unwrap_or("unknown")),
         );
         // An abort would not give the exit code that the failure policy needs.
-        std::process::exit(emit(&reply).into());
+        std::process::exit(emit(hook, &reply).into());
     }));
     let args: Vec<String> = args.map(|arg| arg.to_string_lossy().into_owned()).collect();
     let print = |stdout| Reply { stdout, ..Reply::default() };
@@ -46,7 +46,7 @@ pub fn main(hook: &'static Hook, args: impl Iterator<Item = OsString>) -> ExitCo
         _ if io::stdin().is_terminal() => print(help::page(hook)),
         _ => answer(hook, args, io::stdin().lock()),
     };
-    emit(&reply).into()
+    emit(hook, &reply).into()
 }
 
 /// A worker's stdout may be its lock, so it says nothing there.
@@ -60,12 +60,12 @@ fn work(hook: &Hook, worker: worker::Worker) -> Reply {
     }
 }
 
-fn emit(reply: &Reply) -> u8 {
+fn emit(hook: &Hook, reply: &Reply) -> u8 {
     // With its streams closed, the exit code is all that a hook can still say.
     let _ = io::stderr().write_all(reply.stderr.as_bytes());
     let delivered =
         reply.stdout.is_empty() || io::stdout().write_all(reply.stdout.as_bytes()).is_ok();
-    if delivered { reply.code } else { reply.code.max(1) }
+    if delivered { reply.code } else { reply.code.max(failure(hook, "").code) }
 }
 
 /// Whether a value of `TENTER_SKIP` turns the hook off.

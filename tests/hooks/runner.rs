@@ -1,10 +1,7 @@
 //! What the runner does for every hook, seen through the firewall.
 
-use std::fs;
-
 use serde_json::{Value, json};
-use tenter::protocol::Event;
-use tenter_testkit::{Sandbox, workspace};
+use tenter_testkit::Sandbox;
 
 const DISCARD: &str = "git reset --hard";
 
@@ -18,33 +15,6 @@ fn log(sandbox: &Sandbox) -> Vec<Value> {
         .lines()
         .map(|line| serde_json::from_str(line).unwrap())
         .collect()
-}
-
-#[test]
-fn every_captured_payload_parses_and_no_hook_fails_on_it() {
-    let sandbox = Sandbox::new();
-    let mut events = 0;
-    for file in
-        fs::read_dir(workspace().join("tests/payloads")).unwrap().map(|entry| entry.unwrap().path())
-    {
-        let name = file.file_name().unwrap().to_str().unwrap();
-        let Some(kind) = name.split('.').next().filter(|_| name.starts_with(char::is_uppercase))
-        else {
-            continue;
-        };
-        let payload = fs::read(&file).unwrap();
-        assert_eq!(Event::read(&*payload).unwrap().kind().unwrap().name(), kind);
-        for hook in tenter_hooks::all().filter(|hook| !hook.on.is_empty()) {
-            let answer = sandbox.hook(hook.name).stdin(&payload);
-            assert!(
-                answer.code == 0 || answer.blocks() && !hook.is_safety_guard(),
-                "{} on {name}: {answer}",
-                hook.name
-            );
-        }
-        events += 1;
-    }
-    assert!(events > 70);
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! Gates on what is said in a pull request.
 
 pub mod ask;
-mod claims;
-mod closing;
+pub mod claims;
+pub mod closing;
 mod github;
 pub(crate) mod markdown;
 pub mod pr_claim_gate;
