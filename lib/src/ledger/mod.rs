@@ -226,5 +226,5 @@ impl Ledger {
 }
 
 /// More runs than this on the same content say nothing new.
-const MAX_CURRENT: usize = 300;
+const MAX_CURRENT: usize = 100;
 const MAX_REPEATS: u8 = 100;

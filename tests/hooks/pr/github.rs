@@ -135,6 +135,11 @@ impl World {
             let info =
                 json!({"hasNextPage": end < self.threads.len(), "endCursor": end.to_string()});
             json!({"pullRequest": {"reviewThreads": {"pageInfo": info, "nodes": self.threads[start..end]}}})
+        } else if let Some(id) = variables["id"].as_str().filter(|_| query.contains("node(id")) {
+            // An older gh asks for an issue's comments apart.
+            let issue =
+                self.graphql("issueOrPullRequest", &json!({"number": id.parse::<u64>().unwrap()}));
+            return json!({"data": {"node": {"comments": issue["data"]["repository"]["issue"]["comments"]}}});
         } else if query.contains("issueOrPullRequest") {
             let Some((number, state, body, count)) =
                 self.issues.iter().find(|it| variables["number"] == it.0)
@@ -146,7 +151,7 @@ impl World {
                 return json!({"data": {"repository": {"hasIssuesEnabled": true, "issue": null}}, "errors": [{"type": "NOT_FOUND", "path": ["repository", "issue"], "message": message}]});
             };
             let comments = json!({"nodes": vec![json!({"body": "A note"}); *count], "totalCount": count, "pageInfo": {"hasNextPage": false}});
-            json!({"hasIssuesEnabled": true, "issue": {"__typename": "Issue", "id": "I_1", "number": number, "state": state, "body": body, "comments": comments}})
+            json!({"hasIssuesEnabled": true, "issue": {"__typename": "Issue", "id": number.to_string(), "number": number, "state": state, "body": body, "comments": comments}})
         } else if query.contains("createPullRequest") {
             return json!({"data": {"createPullRequest": {"pullRequest": {"id": "PR_7", "url": pr["url"]}}}});
         } else if query.contains("pullRequests(") {
