@@ -186,8 +186,11 @@ fn is_question(sentence: &Prose) -> bool {
     let last_clause = Prose::of(text.rsplit([',', '—', ';']).next().unwrap_or(text));
     let is_request = |it: &Prose| it.opens_with(POLITE) && !it.opens_with(ASKS_TO_BE_TOLD);
     let is_code = text.ends_with("()?") || text.contains(" = ") || text.contains("::");
-    core.opens_with(ASKING) && !is_request(&core) && !sentence.is(TAGS)
-        || !(is_code || is_request(&core) || is_request(&last_clause) || last_clause.is(TAGS))
+    if is_request(&last_clause) || last_clause.is(TAGS) {
+        // "Why is it slow, can you check?" still asks, where "When it builds, can you push?" does not.
+        return core.opens_with(&["why|what|whats|how|which|who"]);
+    }
+    !is_request(&core) && (!is_code || core.opens_with(ASKING))
 }
 
 fn pin(ctx: &Context, question: &str) -> Result<String> {
@@ -222,6 +225,7 @@ mod tests {
             "Can we drop Node 18?",
             "Why is std::fs slow here?",
             "Is it down, or not?",
+            "Why is it slow, can you check?",
             "为什么这么慢？",
         ] {
             assert_eq!(pinned(&format!("Fix the failing test. {question}")), [question]);
@@ -239,6 +243,7 @@ mod tests {
             "The build is broken. And could you please fix it?",
             "The build is broken. When you are done, can you push?",
             "Fix the failing test, ok?",
+            "The build is broken. Do the migration first, ok?",
             "Fix the failing test. Does that make sense?",
             "Fix the failing test. Sound good?",
             "Fix the call to `load()?` at https://example.com/a?b=1 today",
