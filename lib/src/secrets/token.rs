@@ -5,14 +5,22 @@ use std::ops::Range;
 use super::bytes::*;
 use super::{Finding, format, name, public, random};
 
+/// No token that has its mark in the middle is shorter.
+const SHORTEST_WITH_LEAD: usize = 36;
+
 /// Returns where it stopped, which a token with unusual characters puts past the run.
 pub fn search(text: &[u8], run: Range<usize>, found: &mut Vec<Finding>) -> usize {
     let mut at = run.start;
     while at < run.end {
+        // The tail of an escape such as `%20` may open the run.
+        let may_start = at < run.start + 8 || !ALNUM.has(text[at - 1]);
+        if !may_start && run.len() < SHORTEST_WITH_LEAD {
+            at += 1;
+            continue;
+        }
         let unlisted = || {
-            let is_start = (at < run.start + 8 || !ALNUM.has(text[at - 1]))
-                && text[at].is_ascii_alphabetic()
-                && ends_at_boundary(&text[..at]);
+            let is_start =
+                may_start && text[at].is_ascii_alphabetic() && ends_at_boundary(&text[..at]);
             let readers = [signed_token, discord_token, encoded_key, unlisted_token];
             is_start.then(|| readers.iter().find_map(|read| read(text, at)))?
         };
