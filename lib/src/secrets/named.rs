@@ -28,6 +28,9 @@ pub fn read(text: &[u8], at: usize, found: &mut Vec<Finding>) -> usize {
             continue;
         }
         let Some(sense) = *known.get_or_insert_with(|| sense(text, name.clone())) else { break };
+        if is_digest(&text[name.clone()], &value, &text[value.span.clone()]) {
+            break;
+        }
         if let Some(kind) = judge(text, &value, sense) {
             found.push(Finding::new(kind, value.span.clone()));
             return value.span.end;
@@ -44,6 +47,21 @@ fn could_be_drawn(value: &[u8], is_quoted: bool) -> bool {
     }
     let value = &value[..value.len().min(64)];
     value.len() >= 24 && value.iter().any(u8::is_ascii_digit) || !random::is_words(value)
+}
+
+/// A key's id as GnuPG prints it, or a package's checksum in a lockfile: `FirebaseAuth: 3a70…`.
+fn is_digest(name: &[u8], value: &Value, drawn: &[u8]) -> bool {
+    let is_key_id = matches!(drawn.len(), 16 | 40)
+        && UPPER.spells(drawn)
+        && ["signingkey", "signing_key", "signing-key", "default-key", "sign_key"]
+            .iter()
+            .any(|it| ends_with(name, it));
+    let is_package = name[0].is_ascii_uppercase() && is_mixed_case(name) && ALNUM.spells(name);
+    let is_checksum = drawn.len() == 40
+        && is_package
+        && !value.is_quoted
+        && name::sense(name) < Some(Sense::Secret);
+    HEX.spells(drawn) && (is_key_id || is_checksum)
 }
 
 /// What a name says where it stands.
@@ -93,7 +111,9 @@ fn judge(text: &[u8], value: &Value, sense: Sense) -> Option<&'static str> {
     };
     let is_wordpress_key =
         drawn.len() == 64 && value.is_quoted && text[value.span.end..].starts_with(b"' )");
+    let is_sealed = contains(&before[before.len().saturating_sub(80)..], "encryptedData:");
     let is_secret = drawn.len() >= shortest
+        && !is_sealed
         && random::has_random_part(drawn, bits)
         && (is_literal(drawn, value.is_quoted, sense) || is_wordpress_key)
         && !public::is_harmless(drawn)

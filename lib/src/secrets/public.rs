@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::bytes::{HEX, UPPER, around, contains, decode, starts_with};
+use super::bytes::{HEX, around, contains, decode, starts_with};
 
 #[rustfmt::skip]
 const STARTS: &[&str] = &[
@@ -49,14 +49,12 @@ const DOCUMENTED: &[&str] = &[
 pub fn is_harmless(value: &[u8]) -> bool {
     let is_address = value.len() == 42 && starts_with(value, "0x") && HEX.spells(&value[2..]);
     // A sealed secret begins with the length of its RSA block.
-    let is_sealed = value.len() > 600 && value.starts_with(b"Ag");
-    // As GnuPG prints a key's fingerprint.
-    let is_fingerprint = value.len() == 40 && HEX.spells(value) && UPPER.spells(value);
+    let is_sealed = value.len() > 200 && value.starts_with(b"Ag");
+
     let is_datadog_client = value.strip_prefix(b"pub").is_some_and(|rest| HEX.spells(rest));
     is_address
         || is_datadog_client
         || is_sealed
-        || is_fingerprint
         || STARTS.iter().any(|start| value.starts_with(start.as_bytes()))
 }
 

@@ -91,6 +91,8 @@ impl<'a> Reader<'a> {
                     self.at += usize::from(rest[0] == b'\\');
                 }
                 [b',', ..] if !self.is_name_quoted() => return None,
+                // A list that follows as the next argument is not the name's value.
+                [b'[', ..] if text[self.name.end..self.at].contains(&b',') => return None,
                 [b'=' | b':' | b'>' | b',' | b'(' | b'{', ..] => self.is_assigned = true,
                 [b'<', b'/', ..] => return None,
                 [b'<', b'-', ..] => (self.at, self.is_assigned) = (self.at + 1, true),
