@@ -30,6 +30,7 @@ const COMPARING: &[&str] = &[
     "difference between",
     "whats|anything|spot different|off",
     "same as|in|on|across",
+    "is|are|be|stays|stay [exactly|still] the same $",
     "side by side",
     "pixel perfect|for|by",
     "line|lines|lined up with|to|against",
@@ -39,6 +40,10 @@ const COMPARING: &[&str] = &[
     "close|closer|closely|true * to the|our figma|design|designs|mock|mocks|mockup|mockups|comp",
     "follow|follows the|our figma|design|designs|mock|mocks|mockup|mockups|comp",
     "before and|vs after",
+    "visual pass|check|diff|qa|review",
+    "break|broke|change|changed * * visually",
+    "how close",
+    "isnt|not what the design|designer|mock|mockup|figma",
 ];
 
 /// These compare by eye, so any part of a screen is subject enough.
@@ -52,6 +57,7 @@ const LOOKING: &[&str] = &[
     "does|do * * look right|correct|ok|okay",
     "colors|colours|color|colour|spacing|padding|font|fonts|alignment|layout|theme|styling \
      is|are|seems|seem|feels [all|way|slightly|still|totally] off|wrong",
+    "somethings|something [is|looks|seems] off|wrong|weird with|in|on|about",
 ];
 
 const VISUAL: &[&str] = &[
@@ -60,6 +66,8 @@ const VISUAL: &[&str] = &[
     "dark and|or|vs light",
     "light and|or|vs dark",
     "mock up|ups",
+    "as|with|against|to|like the mock|mocks $",
+    "designer",
     "styling|css|palette|typography|pixel|pixels|storybook|spacing|padding|colors|colours|fonts",
     "design|designer comp|comps|mock|mocks|reference|handoff|system|tokens",
     "reference|attached image|picture|png",

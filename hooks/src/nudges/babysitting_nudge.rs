@@ -39,6 +39,9 @@ const GO_AHEADS: Phrases = &[
     "finish [it] [up|off] $",
     "dont stop",
     "pick [it] [back] up where you left off",
+    "keep on $",
+    "ship it",
+    "get on with it",
 ];
 
 const COURTESY: Phrases = &[
@@ -58,12 +61,9 @@ const COURTESY: Phrases = &[
     "working",
 ];
 
-/// On its own, an assent is a go-ahead too.
-const ASSENTS: Phrases = &["ok|okay|k|kk|yes|yeah|yep|yup|y|sure"];
-
 const RULES: &[Rule] = &[Rule {
     id: "go-ahead",
-    when: &[When::Whole(GO_AHEADS, COURTESY), When::Whole(ASSENTS, &["please|pls"])],
+    when: &[When::Whole(GO_AHEADS, COURTESY)],
     // Code or a paste beside the words is a request of its own.
     provided: |_, prompt| prompt.text().len() < 100 && !prompt.text().contains(['`', '"', '[']),
     text: "The user has had to say only \"go on\" several times in a row. State the condition on \

@@ -1,4 +1,5 @@
 use tenter::prelude::*;
+use tenter::prose::{Prompt, Prose};
 
 use super::keyword::{self, Nudge, Phrases, Rule, When, nudge_settings};
 
@@ -29,6 +30,8 @@ const SUMMARIES: Phrases = &[
     "key|main takeaways|findings|arguments|conclusions",
     "key|main points of|from|in",
     "^ boil|condense|distill|distil * article|paper|thread|report|post|rfc|transcript",
+    "^ write|draft|prepare|put [up|together] a|an * summary|recap|synopsis of|on|about",
+    "summary|recap please|pls",
 ];
 
 const RESEARCH: Phrases = &[
@@ -45,6 +48,8 @@ const RESEARCH: Phrases = &[
     "literature review|survey|search|say|says",
     "state of the art",
     "prior art",
+    "^ dig|look into how|what|whether * * handle|handles|do|does|use|uses and|for|report",
+    "how [do] other|others|big|most [companies|teams|people|projects] handle|do|solve|approach",
 ];
 
 const SOURCES: Phrases = &[
@@ -65,12 +70,19 @@ const SOURCES: Phrases = &[
     "^ quote [me] the|what|from",
     "exact quote|quotation|wording",
     "where did you read|hear",
+    "where|whered [did] you get|find|read that|this|those",
+    "need|want|find|get|give [me] [some|a] [reliable|primary|real|good] sources|references for the claim|claims|that|this",
+    "link me to",
+    "links|link to [the|your] sources|source $",
+    "check|verify|confirm * * against|in|with the official",
+    "check|verify|confirm that|this|those number|numbers|figure|figures|date|dates",
+    "dont make anything|things|stuff up",
 ];
 
 const QUESTIONS: Phrases = &[
     "who [originally|first|actually] wrote|invented|created|designed|founded|authored|coined|said|\
      discovered|developed|proposed|maintains|acquired|came|popularized|popularised|won",
-    "^ who is|was|are|were the * author|authors|creator|creators|founder|ceo|maintainer|maintainers|inventor",
+    "^ who|whos [is|was|are|were] the * author|authors|creator|creators|founder|ceo|maintainer|maintainers|inventor",
     "^ who|whos [is] behind",
     "^ who made|built|owns|started",
     "^ when did|was|were",
@@ -106,6 +118,54 @@ const IF_ASKED: Phrases = &[
     "^ source|sources $",
 ];
 
+/// A request for one of these, with one of the documents below, is a request for a summary.
+const DIGESTS: Phrases = &[
+    "summary|overview|gist|rundown|takeaways|highlights|tldr|digest|condense|distill|skim",
+    "short|condensed version",
+    "main|key point|points|idea|ideas",
+    "^ what|whats * * * about $",
+    "what * * say|says|claim|claims|argue|argues|conclude|concludes",
+];
+
+const DOCUMENTS: Phrases = &[
+    "article|articles|paper|papers|rfc|pep|whitepaper|thread|transcript|postmortem|announcement|essay|\
+     chapter|talk|study|pdf|spec|book",
+    "blog post",
+    "meeting|release notes",
+    "incident|annual|research report",
+];
+
+const QUESTION_WORDS: Phrases = &[
+    "^ what|whats|which|who|whos|when|where|why|how|is|are|was|were|did|does|do|has|have",
+    "^ tell me|us",
+    "^ remind me",
+    "^ curious|wondering",
+];
+
+/// What makes a question one about the world.
+const WORLD: Phrases = &[
+    "originally|official|officially|invent*|founded|founder|coined|announce*|acquir*|history|historically|\
+     company|companies|licensed|license|licence|gdpr|hipaa|law|legal|legally|rfc|cve|popular|popularity|\
+     adoption|percentage|statistics|studies|eol|lts|standardi*|decade|released|famous|inventor|creator",
+    "been a standard|around",
+    "end of life",
+    "actually|really|ever say|said|faster|slower|true|happen",
+    "named after",
+    "come|came out",
+    "how old",
+];
+
+/// What makes it one about the work at hand.
+const AT_HAND: Phrases = &[
+    "our|we|my|here|us|should|repo|branch|commit|function|file|lock|memory|git|field|table|page|add",
+];
+
+fn asks_about_the_world(prompt: &Prompt) -> bool {
+    let asks = |it: Prose| it.opens_with(QUESTION_WORDS) && it.has(WORLD) && !it.has(AT_HAND);
+    prompt.request().has(WORLD)
+        && prompt.request().sentences().any(|it| asks(it.after("so|and|btw|hey|also|ok")))
+}
+
 const OTHER_SENSES: Phrases = &[
     "look [it|them] up * * by|in|from [the|a|their|its|our] id|key|name|email|db|database|cache|map|\
      table|dict|index|redis|hashmap|registry|slug|token|session",
@@ -116,6 +176,8 @@ const OTHER_SENSES: Phrases = &[
     "google login|oauth|auth|sign|maps|analytics|cloud|fonts|sheets|drive|calendar|api|play|sso",
     "summarize|summarise function|method|endpoint|button|command|helper|step",
     "summary of * * cart|order|orders|totals",
+    "summary|overview|digest|highlights field|column|page|card|section|component|endpoint|tab|property",
+    "article|articles|book|thread|chapter|pdf|spec model|table|page|card|component|class|pool|file|list",
     "who created|wrote|owns * record|row|order|post|comment|ticket|item|document|account",
     "quote the * path|paths|variable|variables|string|strings|argument|arguments|values|identifiers|names|keys",
 ];
@@ -128,6 +190,8 @@ const RULES: &[Rule] = &[Rule {
         When::Anywhere(SOURCES),
         When::Anywhere(QUESTIONS),
         When::Asked(IF_ASKED),
+        When::Both(DOCUMENTS, DIGESTS),
+        When::Test(asks_about_the_world),
     ],
     not_counting: OTHER_SENSES,
     text: "This asks for facts. Support each claim with a source that you opened in this session, \

@@ -31,6 +31,7 @@ const BUILDING: Phrases = &[
     "should be|have|open|show|get|use|become a|an",
     "how do|can|would|should i|we add|build|create|make",
     "a|an new",
+    "^ do|prototype|mock a|an|up",
 ];
 
 const COMPONENTS: Phrases = &[
@@ -59,6 +60,9 @@ const COMPONENTS: Phrases = &[
     "pagination controls|component|bar",
     "calendar component|view|widget|picker",
     "tab bar|switcher|navigation",
+    "a|an sheet|input|alert|calendar|skeleton|separator|picker|select|switch|toggle that|for|with|to|on|in|where|so",
+    "pagination under|below|at|ui|buttons",
+    "table showing|listing|displaying",
 ];
 
 const OTHER_SENSES: Phrases = &[
@@ -74,6 +78,9 @@ const OTHER_SENSES: Phrases = &[
     "badge|badges * readme",
     "avatar url|urls|column|upload|field",
     "sentry|log breadcrumb|breadcrumbs",
+    "form validation|submission|handler|state|submit|schema",
+    "button|buttons|dialog|modal|card|menu|tooltip text|label|color|colour|copy|styles|title|handler|wording",
+    "make|change|move|use|open|set|show the|this|that [submit|save|login|cancel|delete] button|form|card|menu|sidebar|navbar|modal|dialog",
 ];
 
 /// Work on a component that is there already, or on no screen at all.
@@ -81,6 +88,7 @@ const NOT_BUILDING: Phrases = &[
     "add|write|create * test|tests for|to|that|covering",
     "make sure",
     "cli|terminal|tui|migration|sql|postgres|tkinter|swiftui",
+    "script|flag|argument|endpoint|spreadsheet|workflow|git",
 ];
 
 const RULES: &[Rule] = &[Rule {

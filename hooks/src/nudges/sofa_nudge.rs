@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use phrases::*;
 use serde::{Deserialize, Serialize};
 use tenter::prelude::*;
-use tenter::prose::Prompt;
+use tenter::prose::{Prompt, Prose};
 use tenter::protocol;
 
 use super::keyword::{self, Rule, When, nudge_settings};
@@ -45,7 +45,7 @@ const SEARCH: Rule = Rule {
     id: "search",
     when: &[
         When::Anywhere(FAULTS),
-        When::Anywhere(SYMPTOMS),
+        When::Test(reports_a_symptom),
         When::Anywhere(PUZZLEMENT),
         When::Test(names_a_fault),
     ],
@@ -91,6 +91,18 @@ fn service(ctx: &Context, Settings { servers, tools, .. }: &Settings) -> Option<
     Some(format!("the {name} MCP server"))
 }
 
+fn reports_a_symptom(prompt: &Prompt) -> bool {
+    let reports =
+        |it: Prose| it.has(SYMPTOMS) && !is_task(&it) && it.except(NO_FAULT).has(SYMPTOMS);
+    prompt.request().has(SYMPTOMS) && prompt.request().sentences().any(reports)
+}
+
+fn is_task(sentence: &Prose) -> bool {
+    let opening = sentence.after("ok|now|please|can|could|you|also|lets|and|then");
+    opening.opens_with(TASKS)
+        && !opening.opens_with(&["build|test|update|log is|fails|failed|keeps|broke|crashes"])
+}
+
 /// An error's code among the words, or a stack trace that nothing marks as a paste.
 fn names_a_fault(prompt: &Prompt) -> bool {
     const TRACES: &[&str] =
@@ -101,5 +113,10 @@ fn names_a_fault(prompt: &Prompt) -> bool {
             || line.starts_with("thread '") && line.contains("panicked at")
             || ["Error:", "Exception:", "error:", "fatal:"].iter().any(|end| first.ends_with(end))
     };
-    prompt.unmarked().lines().take(200).map(str::trim).any(opens_trace)
+    let is_code = |word: &String| {
+        let digits = word.strip_prefix("ts").or(word.strip_prefix("cs")).or(word.strip_prefix('e'));
+        digits.is_some_and(|it| it.len() == 4 && it.bytes().all(|byte| byte.is_ascii_digit()))
+    };
+    prompt.request().words().iter().any(is_code)
+        || prompt.unmarked().lines().take(200).map(str::trim).any(opens_trace)
 }

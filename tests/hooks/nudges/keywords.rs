@@ -273,8 +273,8 @@ fn the_service_must_be_connected_and_success_must_follow_debugging() {
 fn a_go_ahead_is_the_whole_prompt() {
     tells_apart(
         "babysitting-nudge",
-        "continue\nOK, keep going please!\nnext one\nretry\nyes, proceed\ngo on...\ntry again\nok",
-        "continue with the parser rewrite\nnext, add tests\nthanks\nretry `make`\ngo vet\ndon't continue",
+        "continue\nOK, keep going please!\nnext one\nretry\nyes, proceed\ngo on...\ntry again",
+        "continue with the parser rewrite\nnext, add tests\nthanks\nyes\nretry `make`\ngo vet\ndon't continue",
     );
 }
 

@@ -1,6 +1,7 @@
 mod auto_mode;
 pub mod client;
 mod context;
+mod corpus;
 mod engine;
 mod keywords;
 mod replies;

@@ -40,6 +40,13 @@ pub const REJECTIONS: Phrases = &[
     "dont do that",
     "who told|asked you",
     "stop changing|adding|editing|touching|doing|rewriting|guessing|making|apologizing|apologising|ignoring",
+    "not the|that|this * $ the|i|use|but",
+    "you did it again",
+    "you just * * again $",
+    "thats [still] the old|other|opposite",
+    "thats [way] off",
+    "this is [all] backwards",
+    "you [just] changed|edited|touched|renamed|added|deleted|removed * * * i didnt|never|told|said",
 ];
 
 pub const BARE_NO: Phrases = &[
@@ -68,6 +75,7 @@ pub const NO_FAULT: Phrases = &[
     "you never know",
     "can|could|will you keep",
     "as|like i said $ thanks",
+    "i said id|ill|wed",
 ];
 
 /// A reply that ends so has asked something, with or without a question mark.
@@ -89,6 +97,8 @@ pub const RESTATED: Phrases = &[
     "^ you [still] missed|forgot|ignored|misunderstood|broke|didnt|havent",
     "^ thats|that [is] wrong|incorrect",
     "^ thats not right|correct|it|true",
+    "^ i wanted it|them|this|that|a|an|the|you",
+    "i told you",
 ];
 
 pub const FAILED_FIX: Phrases = &[
@@ -117,6 +127,10 @@ pub const FAILED_FIX: Phrases = &[
     "error|bug|problem|issue|crash is back",
     "^ now its|it [is] [even] worse|broken",
     "broke|broken|failed|failing again",
+    "made|makes no difference",
+    "didnt change anything|a",
+    "^ [it] broke|crashed|failed again",
+    "^ now * * doesnt|wont|isnt * at all",
 ];
 
 pub const STILL_FINE: Phrases = &[
@@ -168,4 +182,7 @@ pub const JARGON: Phrases = &[
     "dont|didnt|cant understand|follow|get [a] [word] [of] [any] [of] [what] you|your",
     "dont|didnt|cant understand|follow a|any [word] of that|this",
     "no idea what you|youre|that|any",
+    "so|too many acronyms|abbreviations",
+    "what does [any] [of] that even mean",
+    "^ eli5 $",
 ];

@@ -4,7 +4,7 @@ use crate::nudges::keyword::Phrases;
 
 pub const FAULTS: Phrases = &[
     "get|getting|got|gets|see|seeing|hit|hitting|hits|gives|giving|throws|throwing|threw|raises|\
-     raising|shows|showing|spits|into|with|says * *error|errors|*exception|exceptions",
+     raising|shows|showing|spits|into|says * *error|errors|*exception|exceptions",
     "this|that|these|following|same|weird|strange|cryptic|intermittent|random *error|errors|*exception",
     "fix|debug|diagnose|resolve|investigate|solve|causing|causes|explain * *error|errors|*exception|failure|failures",
     "*error|*exception when|whenever|after|while|on|in|at|during|from|is|says|means|keeps|pops",
@@ -27,9 +27,24 @@ pub const FAULTS: Phrases = &[
      400|401|403|404|405|413|422|429|500|502|503|504|401s|403s|404s|500s|502s|503s|504s",
     "im|am|keep|started getting when|whenever|on|in|from|after|every",
     "exits|exited|exiting|dies with [exit] code|status",
+    "this|that error message|code",
+    "what does * * *error|*exception * mean",
+];
+
+/// A sentence that opens so is a task, and a symptom in it is one to provide for.
+pub const TASKS: Phrases = &[
+    "^ add|create|write|make|implement|build|refactor|rename|handle|set|use|return|throw|raise|log|show|\
+     document|remove|update|change|wrap|replace|move|convert|give|design|generate|ensure|test|mock|\
+     simulate|catch|retry|send|alert|print|define|extract|skip|mark|improve|list|count|configure",
 ];
 
 pub const SYMPTOMS: Phrases = &[
+    "*error|*exception|throws|throwing|threw|complains|complaining|500s|502s|404s|oom|ooms",
+    "fail in|on|when|with|locally|randomly|intermittently",
+    "cannot|unable borrow|find|read|resolve|connect|import|open|assign|infer|load|to",
+    "is not an|defined|assignable|iterable|callable",
+    "theres|found|weird|strange [a] bug",
+    "returns|returning|getting [a] null|undefined|nan|none here|when|instead|for|even",
     "crash|crashes|crashed|crashing|panics|panicked|panicking|hangs|hanging|freezes|freezing|froze|\
      fails|failing|errored|erroring|dies|died|broke",
     "build|test|tests|ci|deploy|deployment|install|pipeline|job|migration|it|compile|compilation \
@@ -74,6 +89,8 @@ pub const NO_FAULT: Phrases = &[
     "that|this|it|you fixed|solved|resolved the * *error|errors|*exception|crash|segfault|leak",
     "with [a|an] clear|helpful|descriptive|custom|proper|friendly|better|typed|nice *error|errors|*exception",
     "typo|spelling|grammar|lint|linting error|errors",
+    "handle|handles|catch|simulate|mock [the|a] connection|permission|access refused|reset|denied",
+    "*error message|messages|field|path|case|cases|format|object|log|logs|string|value|code|budget",
 ];
 
 pub const FIXED: Phrases = &[
