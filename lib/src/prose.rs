@@ -3,6 +3,8 @@
 mod phrase;
 mod request;
 
+use std::borrow::Cow;
+
 use once_cell::unsync::OnceCell;
 use phrase::Words;
 pub use phrase::is_unspaced;
@@ -17,6 +19,7 @@ const MAX_PROSE: usize = 64 << 10;
 #[derive(Debug, Clone)]
 pub struct Prompt {
     text: String,
+    unmarked: OnceCell<String>,
     prose: OnceCell<Prose>,
     request: OnceCell<Prose>,
 }
@@ -24,8 +27,8 @@ pub struct Prompt {
 impl Prompt {
     /// `None` for a notification, hook feedback, an expanded skill or a bare slash command.
     pub fn typed(text: &str) -> Option<Self> {
-        let (prose, request) = Default::default();
-        protocol::typed(text).map(|_| Self { text: text.trim().into(), prose, request })
+        let (unmarked, prose, request) = Default::default();
+        protocol::typed(text).map(|_| Self { text: text.trim().into(), unmarked, prose, request })
     }
 
     /// All of it, not yet cleaned.
@@ -40,19 +43,21 @@ impl Prompt {
 
     /// The person's own words: no code, URLs, quotations or pasted blocks.
     pub fn prose(&self) -> &Prose {
-        self.prose.get_or_init(|| Prose::plain(&self.unmarked()))
+        self.prose.get_or_init(|| Prose::plain(self.unmarked()))
     }
 
     /// What the prose asks for. It also leaves out quoted strings, lines of a log or a program that
     /// nothing marks as such, and the middle of a long text.
     pub fn request(&self) -> &Prose {
-        self.request.get_or_init(|| Prose::plain(&request::within(&self.unmarked())))
+        self.request.get_or_init(|| Prose::plain(&request::within(self.unmarked())))
     }
 
     /// The text without what is marked as code, a quotation or a paste.
-    pub fn unmarked(&self) -> String {
-        let text = without_pastes(protocol::typed(&self.text).unwrap_or_default(), "\n\n");
-        without(text[..text.floor_char_boundary(MAX_PROSE)].trim(), is_code_or_quote)
+    pub fn unmarked(&self) -> &str {
+        self.unmarked.get_or_init(|| {
+            let text = without_pastes(protocol::typed(&self.text).unwrap_or_default(), "\n\n");
+            without(text[..text.floor_char_boundary(MAX_PROSE)].trim(), is_code_or_quote)
+        })
     }
 
     /// One clean line to store or quote, in which a long paste does not crowd out the request.
@@ -227,17 +232,20 @@ fn without(markdown: &str, is_cut: fn(&Event) -> bool) -> String {
     kept + &markdown[from..]
 }
 
-fn without_pastes(prompt: &str, instead: &str) -> String {
+fn without_pastes<'a>(prompt: &'a str, instead: &str) -> Cow<'a, str> {
     const PASTES: [(&str, &str, char); 2] =
         [("<pasted_content", "</pasted_content", '>'), ("[Image #", "", ']')];
-    PASTES.into_iter().fold(prompt.into(), |text: String, (open, close, last)| {
+    PASTES.into_iter().fold(prompt.into(), |text: Cow<str>, (open, close, last)| {
+        if memchr::memmem::find(text.as_bytes(), open.as_bytes()).is_none() {
+            return text;
+        }
         let (mut kept, mut rest) = (String::new(), &*text);
         while let Some((before, paste)) = rest.split_once(open) {
             kept.extend([before, if close.is_empty() { "" } else { instead }]);
             let end = paste.split_once(close).and_then(|(_, end)| end.split_once(last));
             rest = end.map_or("", |(_, after)| after);
         }
-        kept + rest
+        (kept + rest).into()
     })
 }
 

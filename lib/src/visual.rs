@@ -30,7 +30,7 @@ const COMPARING: &[&str] = &[
     "difference between",
     "whats|anything|spot different|off",
     "same as|in|on|across",
-    "is|are|be|stays|stay [exactly|still] the same $",
+    "is|are|be|stays|stay|visually [exactly|still] the same $",
     "side by side",
     "pixel perfect|for|by",
     "line|lines|lined up with|to|against",

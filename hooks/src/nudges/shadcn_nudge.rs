@@ -76,7 +76,7 @@ const OTHER_SENSES: Phrases = &[
     "form data|encoded|urlencoded|feed",
     "ci|coverage|build|readme|npm|license|shields badge|badges",
     "badge|badges * readme",
-    "avatar url|urls|column|upload|field",
+    "avatar|badge|card|menu|form url|urls|column|upload|count|query|model|service|api|id",
     "sentry|log breadcrumb|breadcrumbs",
     "form validation|submission|handler|state|submit|schema",
     "button|buttons|dialog|modal|card|menu|tooltip text|label|color|colour|copy|styles|title|handler|wording",

@@ -126,7 +126,7 @@ pub const FAILED_FIX: Phrases = &[
     "error|bug|problem|issue|crash persists|remains",
     "error|bug|problem|issue|crash is back",
     "^ now its|it [is] [even] worse|broken",
-    "broke|broken|failed|failing again",
+    "^ [its|it|tests] [is|are] broke|broken|failed|failing again $",
     "made|makes no difference",
     "didnt change anything|a",
     "^ [it] broke|crashed|failed again",

@@ -25,6 +25,7 @@ pub const FAULTS: Phrases = &[
     "undefined reference|symbol",
     "get|getting|got|gives|giving|throws|throwing|seeing|returning|returns [me] [a|an] [random|intermittent] \
      400|401|403|404|405|413|422|429|500|502|503|504|401s|403s|404s|500s|502s|503s|504s",
+    "i get|got when|whenever|on|after|every",
     "im|am|keep|started getting when|whenever|on|in|from|after|every",
     "exits|exited|exiting|dies with [exit] code|status",
     "this|that error message|code",
