@@ -159,7 +159,7 @@ impl Runs {
         }
         // A project with several suites may give their sum.
         let sum = latest.iter().map(|it| it.counts.passed as f64).sum();
-        let mut figures: Vec<_> = records.iter().flat_map(figures::of_record).collect();
+        let mut figures = figures::of_records(&records);
         figures.extend((sum > 0.0).then(|| Figure::count(Unit::Passes, sum)));
         Ok(Self { records, figures })
     }

@@ -90,14 +90,21 @@ pub struct Content<'a> {
     tree: Tree<'a>,
     /// What a commit that is yet to be made adds to the tree.
     pending: BTreeMap<String, String>,
-    blobs: HashMap<String, String>,
+    blobs: BTreeMap<String, String>,
+    verdicts: HashMap<Fingerprint, bool>,
 }
 
 impl<'a> Content<'a> {
     pub fn of_commit(repo: &'a Repo, commit: &str) -> Result<Self> {
         let objects = repo.objects()?;
         let tree = objects.revparse_single(commit)?.peel_to_tree()?;
-        Ok(Self { objects, tree, pending: BTreeMap::new(), blobs: HashMap::new() })
+        Ok(Self {
+            objects,
+            tree,
+            pending: BTreeMap::new(),
+            blobs: BTreeMap::new(),
+            verdicts: HashMap::new(),
+        })
     }
 
     /// What HEAD will hold once the work tree is committed. Untracked files count if they are source.
@@ -119,6 +126,14 @@ impl<'a> Content<'a> {
         if !is_same {
             return false;
         }
+        let verdict =
+            self.verdicts.get(seen).copied().unwrap_or_else(|| self.matches_elsewhere(seen));
+        self.verdicts.insert(seen.clone(), verdict);
+        verdict
+    }
+
+    /// The same for the files that the fingerprint does not list.
+    fn matches_elsewhere(&self, seen: &Fingerprint) -> bool {
         let head = self.objects.revparse_single(&seen.head).and_then(|it| it.peel_to_tree()).ok();
         let was_held = |(path, id): (&String, &String)| {
             seen.blob(path).is_some() || blob_in(head.as_ref(), path) == *id

@@ -161,17 +161,18 @@ impl Ledger {
 
     /// The records that were made on this content, newest first.
     pub fn current(&self, mut content: Content) -> Vec<Record> {
-        let mut known = HashMap::<Vec<u8>, bool>::new();
+        // Runs of the same content nearly always follow one another.
+        let (mut last, mut was_current) = (Vec::new(), false);
         let finder = Finder::new(r#","time":""#);
         let is_current = |line: &[u8]| {
             let Some(json) = finder.find(line).and_then(|end| line.get(OPENING.len()..end)) else {
                 return false;
             };
-            known.get(json).copied().unwrap_or_else(|| {
-                let is_current = serde_json::from_slice(json).is_ok_and(|it| content.matches(&it));
-                known.insert(json.into(), is_current);
-                is_current
-            })
+            if json != last {
+                json.clone_into(&mut last);
+                was_current = serde_json::from_slice(json).is_ok_and(|it| content.matches(&it));
+            }
+            was_current
         };
         self.search(is_current).take(MAX_CURRENT).collect()
     }

@@ -189,7 +189,8 @@ fn script(call: &Call) -> Option<(Kind, Option<PathBuf>)> {
     } else {
         return None;
     };
-    Some((Kind::Script, Some(dirs::normalize(&call.path(&file)))))
+    let is_own = !files::is_vendored(file.as_ref());
+    is_own.then(|| (Kind::Script, Some(dirs::normalize(&call.path(&file)))))
 }
 
 /// The addresses that a call of an HTTP client asks for.

@@ -1,5 +1,6 @@
 //! Numbers with units, in a description and in a run's output.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -150,10 +151,13 @@ impl Figure {
     }
 }
 
-/// Every figure that a run gave.
-pub fn of_record(record: &Record) -> Vec<Figure> {
-    let mut found = figures(&record.tail);
-    for counts in record.suites.iter().chain([&record.counts]).filter(|it| it.total() > 0) {
+/// Every figure that the runs gave.
+pub fn of_records(records: &[Record]) -> Vec<Figure> {
+    // Runs of the same code print much the same.
+    let lines: BTreeSet<_> = records.iter().flat_map(|record| record.tail.lines()).collect();
+    let mut found: Vec<_> = lines.iter().flat_map(|line| figures(line)).collect();
+    let counts = records.iter().flat_map(|record| record.suites.iter().chain([&record.counts]));
+    for counts in counts.filter(|it| it.total() > 0) {
         let run = counts.passed.saturating_add(counts.failed);
         let units = [
             (Unit::Passes, counts.passed),
@@ -163,10 +167,14 @@ pub fn of_record(record: &Record) -> Vec<Figure> {
         ];
         found.extend(units.map(|(unit, number)| Figure::count(unit, number as f64)));
     }
-    found.extend(record.millis.map(|it| Figure::count(Unit::Seconds, it as f64 / 1e3)));
+    found.extend(
+        records
+            .iter()
+            .filter_map(|it| it.millis)
+            .map(|it| Figure::count(Unit::Seconds, it as f64 / 1e3)),
+    );
     // The coverage table of Jest and Vitest has its unit in the header, which may have scrolled away.
-    let cells =
-        record.tail.lines().filter(|it| it.matches('|').count() >= 4).flat_map(|it| it.split('|'));
+    let cells = lines.iter().filter(|it| it.matches('|').count() >= 4).flat_map(|it| it.split('|'));
     found
         .extend(cells.filter_map(|it| Some(Figure::count(Unit::Percent, it.trim().parse().ok()?))));
     found
