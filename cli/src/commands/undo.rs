@@ -31,9 +31,17 @@ impl Args {
         entries.retain(|entry| {
             self.id.as_ref().map_or(self.all || entry.is_of(&project), |id| *id == entry.id)
         });
-        // An entry that is all in place is from a command that was declined, or changed nothing.
-        let is_due =
-            |entry: &Entry| !entry.is_settled && !entry.items.iter().all(undo::is_in_place);
+        let is_due = |entry: &Entry| {
+            let has_run = !entry.is_settled && undo::has_run(entry);
+            if !entry.is_settled && !has_run && !entry.items.iter().all(undo::is_in_place) {
+                let command = text::excerpt(&entry.command, 60);
+                ui::warn(format_args!(
+                    "passing over `{command}`, which seems to have been declined. If it ran: tenter undo {}",
+                    entry.id
+                ));
+            }
+            has_run
+        };
         let entry = match &self.id {
             Some(id) => entries
                 .pop()

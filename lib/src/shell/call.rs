@@ -88,6 +88,8 @@ pub struct Call {
     pub delegates: bool,
     /// It names a shell function, and not a program.
     pub is_function: bool,
+    /// Nobody wrote it: it stands for what its parent does, such as `find -delete` or a line of Python.
+    pub is_implied: bool,
     /// It was read from a file that is on disk, not from the line itself.
     pub is_from_disk: bool,
     /// The later calls that cannot run unless this one has.

@@ -20,7 +20,8 @@ use once_cell::unsync::OnceCell;
 use serde_json::Value;
 
 pub use lines::{Added, added_lines};
-pub(crate) use shell::{paths, transfers};
+pub(crate) use shell::paths;
+pub use shell::transfers;
 
 use crate::context::Context;
 use crate::protocol::{Edit, Replacement};

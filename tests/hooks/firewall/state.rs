@@ -103,6 +103,18 @@ fn earlier_calls_count_both_ways() {
                 "git stash && git checkout spike && git reset HEAD~1 && git checkout .",
                 "git stash && git checkout spike && git reset HEAD~1",
             ),
+            ("git restore --staged . && git restore src/config.js", "git restore src/config.js"),
+            ("git reset HEAD . && git checkout src/config.js", "git checkout src/config.js"),
+            (
+                "git commit -am x && git reset --hard origin/main",
+                "git commit -am x && git push && git reset --hard origin/main",
+            ),
+            ("mv drafts a && mv a b && rm -rf b/*", "mv docs a && mv a b && rm -rf b/*"),
+            ("mv drafts a && find a -type f -delete", "mv notes.md a.md && echo x > a.md"),
+            (
+                "rm .env.bak; [ -f .env.bak ] || cp README.md .env",
+                "[ -f .env ] || cp README.md .env",
+            ),
             ("rm -rf ~/scratch", "mkdir ~/scratch && rm -rf ~/scratch"),
             (
                 "cd src && git reset --hard",
@@ -147,6 +159,8 @@ fn a_search_is_judged_by_what_it_would_find() {
                 "find src -type f | while read f; do rm \"$f\"; done",
                 "find docs -type f | while read f; do rm \"$f\"; done",
             ),
+            ("rm -f $(git diff --name-only)", "rm -f \"$(git rev-parse --git-dir)/index.lock\""),
+            ("for f in *.md; do rm \"$f\"; done", "for f in notes.md; do rm \"$f\"; done"),
             ("rm *.md", "rm docs/*.md"),
             ("rm -rf shared/", "rm -rf shared"),
             (
@@ -176,6 +190,8 @@ fn only_build_output_is_regenerable() {
         "build/new.sh",
         "src/local.js",
         "dev.db",
+        "tmp/dev.sqlite3",
+        "tmp/cache/x",
         "env3/pyvenv.cfg",
         "scratch/a.py",
     ] {
@@ -191,6 +207,82 @@ fn only_build_output_is_regenerable() {
             ("git clean -fX src", "git clean -fdX bin"),
             ("rm dev.db", "rm src/local.js"),
             ("rm -rf scratch", "rm -rf env3"),
+            ("rm -rf tmp", "rm -rf tmp/cache"),
+        ],
+    );
+}
+
+#[test]
+fn a_copy_is_judged_by_what_it_lands_on() {
+    let sandbox = Sandbox::new()
+        .file(".env", "A=1")
+        .file("notes.md", "mine")
+        .file("~/old/.env", "A=0")
+        .file("~/new/b.md", "b");
+    tells_apart(
+        &sandbox.hook("firewall"),
+        &[
+            ("cp -a ~/old/. .", "cp -a ~/new/. ."),
+            ("cp ~/old/.e* .", "cp ~/new/* ."),
+            ("rsync -a ~/old/ ./", "rsync -a ~/old ./"),
+            (
+                "rsync -a --delete --exclude .env ~/new/ .",
+                "rsync -a --delete --exclude .env --exclude '*.md' ~/new/ .",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn the_scripts_of_a_workspace_and_only_stale_make_targets_are_read() {
+    let sandbox = Sandbox::new()
+        .file(
+            "packages/web/package.json",
+            r#"{"name": "@acme/web", "scripts": {"reset": "git push -f"}}"#,
+        )
+        .file("packages/api/package.json", r#"{"name": "@acme/api", "scripts": {"reset": "true"}}"#)
+        .file("Makefile", ".PHONY: env\nrun: .env\nenv .env:\n\tcp Makefile .env\n")
+        .file(".env", "A=1");
+    tells_apart(
+        &sandbox.hook("firewall"),
+        &[
+            ("pnpm --filter @acme/web run reset", "pnpm --filter api run reset"),
+            ("yarn workspace @acme/web reset", "yarn workspace @acme/api reset"),
+            ("npm run reset -w packages/web", "npm run reset -w packages/api"),
+            ("pnpm -r reset", "pnpm -r build"),
+            ("make env", "make run"),
+        ],
+    );
+}
+
+#[test]
+fn a_conflict_is_settled_freely_but_other_edits_are_not_lost_with_it() {
+    let sandbox = Sandbox::new().file("a", "1\n").file("b", "1\n").committed();
+    sandbox.sh("git checkout -qb other; echo 2 > a; git commit -qam Two; git checkout -q main; echo 3 > a; git commit -qam Three
+        git merge -q other || echo edit > b");
+    tells_apart(
+        &sandbox.hook("firewall"),
+        &[
+            ("git checkout --theirs .", "git checkout --theirs a"),
+            ("git reset --hard", "git merge --abort"),
+        ],
+    );
+}
+
+#[test]
+fn submodules_and_worktrees_are_looked_into() {
+    let sandbox =
+        Sandbox::new().file(".gitignore", ".env\n").file("a", "1").committed().file(".env", "A=1");
+    sandbox.sh("git clone -q . ../lib; git -c protocol.file.allow=always submodule -q add ../lib; git commit -qm Add; echo 2 > lib/a
+        for name in twin own loose; do git worktree add -q --detach ../$name; done
+        cp .env ../twin; echo A=2 > ../own/.env; git -C ../loose commit -q --allow-empty -m Only");
+    tells_apart(
+        &sandbox.hook("firewall"),
+        &[
+            ("git reset --hard --recurse-submodules", "git reset --hard"),
+            ("git submodule foreach git reset --hard", "git submodule foreach git clean -fdx"),
+            ("git worktree remove ../own", "git worktree remove ../twin"),
+            ("git worktree remove --force loose", "git worktree remove --force twin"),
         ],
     );
 }

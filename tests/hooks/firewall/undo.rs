@@ -100,6 +100,7 @@ fn where_no_copy_can_be_kept_an_ordinary_loss_asks() {
         .file("~/.claude/tenter.toml", "[firewall]\nmax_copy_mb = 1");
     let firewall = sandbox.hook("firewall");
     assert!(firewall.bash("rm big").assert_says("larger than 1 MB").asks());
+    firewall.bash("rm big small").assert_says("Only a part is kept");
     assert!(
         firewall
             .clone()
@@ -112,6 +113,51 @@ fn where_no_copy_can_be_kept_an_ordinary_loss_asks() {
     let full = sandbox.program("sh").args(["-c", "trap '' XFSZ; ulimit -f 0; exec firewall"]);
     assert!(full.bash("rm small").asks());
     firewall.bash("rm small").assert_silent();
+}
+
+#[test]
+fn undo_leaves_later_work_alone() {
+    let sandbox = Sandbox::new()
+        .file("a", "saved")
+        .file("b", "saved")
+        .committed()
+        .file("a", "edit")
+        .file("notes", "mine");
+    run(&sandbox, "rm notes && echo new > b");
+    assert!(sandbox.hook("firewall").bash("git checkout a").asks());
+    sandbox.write("a", "edited further");
+    sandbox.tenter(&["undo"]).assert_says("seems to have been declined");
+    assert_eq!(
+        ["notes", "a", "b"].map(|file| sandbox.read(file)),
+        ["mine", "edited further", "new\n"]
+    );
+
+    sandbox.sh("git commit -qam Two");
+    run(&sandbox, "git reset -q --hard HEAD~1");
+    sandbox.sh("git commit -q --allow-empty -m Three");
+    sandbox.tenter(&["undo"]).assert_says("it has new commits since");
+    assert_eq!(sandbox.sh("git log -1 --format=%s"), "Three\n");
+}
+
+#[test]
+fn a_copy_is_kept_where_a_pass_rests_on_trust() {
+    let lines = [
+        "git commit -qam Refused 2>&1 | tail -1; git reset -q --hard",
+        "cp a missing/ || true; git checkout -q a",
+        "git diff | git apply -R",
+        "git checkout -q -- .",
+    ];
+    for line in lines {
+        let sandbox = Sandbox::new()
+            .file("a", "saved\n")
+            .committed()
+            .file("a", "edit\n")
+            .file(".git/hooks/pre-commit", "#!/bin/sh\nexit 1");
+        sandbox.write("~/.claude/tenter.toml", "[firewall]\nallow = ['git checkout -q -- .']");
+        run(&sandbox, line);
+        sandbox.tenter(&["undo"]).assert_says("Restored a");
+        assert_eq!(sandbox.read("a"), "edit\n", "{line}");
+    }
 }
 
 #[test]

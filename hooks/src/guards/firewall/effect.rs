@@ -20,6 +20,11 @@ pub enum Effect {
     Overwrite {
         path: Arg,
     },
+    /// Copies or moves onto whatever is there.
+    Land {
+        from: Arg,
+        to: Arg,
+    },
     /// Takes a path from its place.
     Move {
         path: Arg,
@@ -48,6 +53,7 @@ pub enum GitEffect {
     Clean(Clean),
     RemoveWorktree {
         name: Arg,
+        is_forced: bool,
     },
     /// Points a ref at another commit, or with none deletes it. `HEAD` is the current branch.
     SetRef {
@@ -88,6 +94,7 @@ impl fmt::Display for Effect {
                 format!("deletes {}{}", list(paths), deep(recursive))
             }
             Self::Overwrite { path } => format!("overwrites {}", path.text),
+            Self::Land { from, to } => format!("puts {} at {}", from.text, to.text),
             Self::Move { path } => format!("moves {}", path.text),
             Self::SetAccess { paths, recursive } => {
                 format!("changes access to {}{}", list(paths), deep(recursive))
@@ -97,7 +104,9 @@ impl fmt::Display for Effect {
                 GitEffect::Checkout { words } => format!("checks out {}", list(words)),
                 GitEffect::DiscardInSubmodules => "discards changes in submodules".into(),
                 GitEffect::Clean(_) => "deletes files that git does not track".into(),
-                GitEffect::RemoveWorktree { name } => format!("deletes the worktree {}", name.text),
+                GitEffect::RemoveWorktree { name, .. } => {
+                    format!("deletes the worktree {}", name.text)
+                }
                 GitEffect::SetRef { name, to: Some(to) } => {
                     format!("moves {} to {}", name.text, to.text)
                 }

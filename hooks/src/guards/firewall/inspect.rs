@@ -105,8 +105,8 @@ impl<'a> Inspector<'a> {
     fn call(&mut self, index: usize) {
         let (line, call) = (self.line, &self.line.calls[index]);
         for (rule, effect, is_redirect) in rules::on_files(call) {
-            if call.place != Place::Throwaway && (is_redirect || !self.is_allowed(call)) {
-                self.weigh(index, rule, effect);
+            if call.place != Place::Throwaway {
+                self.weigh(index, rule, effect, !is_redirect && self.is_allowed(call));
             }
         }
         if rules::runs_foreign_text(line, call) {
@@ -130,8 +130,8 @@ impl<'a> Inspector<'a> {
     }
 
     fn apply(&mut self, index: usize, rule: &Rule, effects: Vec<Effect>) {
-        if !effects.is_empty() && !self.is_allowed(&self.line.calls[index]) {
-            effects.into_iter().for_each(|effect| self.weigh(index, rule, effect));
+        for effect in effects {
+            self.weigh(index, rule, effect, self.is_allowed(&self.line.calls[index]));
         }
     }
 
@@ -152,8 +152,9 @@ impl<'a> Inspector<'a> {
         self.scene.get_or_init(|| Scene::new(self.line, self.around))
     }
 
-    fn weigh(&mut self, index: usize, rule: &Rule, effect: Effect) {
-        let losses = self.scene().losses(index, &effect);
+    fn weigh(&mut self, index: usize, rule: &Rule, effect: Effect, is_allowed: bool) {
+        let mut losses = self.scene().losses(index, &effect);
+        losses.iter_mut().filter(|_| is_allowed).for_each(|loss| loss.weight = Weight::Precaution);
         self.record(Some(index), rule, effect.to_string(), losses);
         let is_stateless = matches!(effect, Effect::Destroy | Effect::Statement { file: None, .. })
             || !self.line.calls[index].is_local();
@@ -165,7 +166,11 @@ impl<'a> Inspector<'a> {
     fn record(&mut self, call: Option<usize>, rule: &Rule, effect: String, losses: Vec<Loss>) {
         let finding = |loss: Loss| {
             let rule = if loss.weight == Weight::Vital { &rules::VITAL } else { rule };
-            let action = self.around.settings.action(rule);
+            let action = if loss.weight == Weight::Precaution {
+                Action::Off
+            } else {
+                self.around.settings.action(rule)
+            };
             Finding {
                 rule: rule.id.into(),
                 action: if loss.weight == Weight::Ordinary { Action::Off } else { action },
@@ -235,6 +240,13 @@ impl Report {
         let subject = match step.call.map(|index| &self.line.calls[index]) {
             None => "This command".into(),
             Some(call) => {
+                // What the reader made of `find -delete`, of code or of piped text was typed by nobody.
+                let call = self
+                    .line
+                    .parents(call)
+                    .next()
+                    .filter(|_| call.is_implied || !tenter::shell::is_known(&call.command))
+                    .unwrap_or(call);
                 let is_worth_naming = call.is_from_disk || !call.is_local();
                 match self.line.parents(call).last().filter(|_| is_worth_naming) {
                     Some(first) => format!("`{}`, run by `{}`,", self.show(call), self.show(first)),

@@ -22,8 +22,12 @@ pub fn remember(ctx: &Context, line: &Line) {
     let new = |folder: PathBuf| {
         let first_missing = folder.ancestors().take_while(|it| !it.exists()).last()?;
         let is_storable = first_missing.to_str().is_some_and(tenter::shell::is_known);
-        (is_storable && first_missing.starts_with(ctx.dirs.project()))
-            .then(|| dirs::resolve(first_missing))
+        (is_storable
+            && [Some(ctx.dirs.project()), ctx.dirs.home.as_deref()]
+                .iter()
+                .flatten()
+                .any(|it| first_missing.starts_with(it)))
+        .then(|| dirs::resolve(first_missing))
     };
     let folders: Vec<_> =
         line.calls.iter().take(MOST).flat_map(history::folders_made).filter_map(new).collect();

@@ -53,14 +53,16 @@ fn check(ctx: &Context) -> Result<Verdict> {
         return Ok(found);
     }
     made::remember(ctx, &report.line);
-    let remark = match undo::keep(ctx, &report, command) {
-        Ok(None) => return Ok(found),
-        Ok(Some(id)) => format!("A copy is kept: `tenter undo {id}` brings it back."),
-        Err(error) => {
-            report.without_copies();
-            format!("No copy could be kept: {error:#}.")
-        }
+    let kept = undo::keep(ctx, &report, command);
+    let remark = match (&kept.id, &kept.left_out) {
+        (None, None) => return Ok(found),
+        (Some(id), None) => format!("A copy is kept: `tenter undo {id}` brings it back."),
+        (Some(id), Some(why)) => format!("Only a part is kept for `tenter undo {id}`: {why:#}."),
+        (None, Some(why)) => format!("No copy could be kept: {why:#}."),
     };
+    if kept.left_out.is_some() {
+        report.without_copies();
+    }
     let mut verdict = verdict(&report);
     if let Some(stop) = &mut verdict.stop {
         stop.reason = format!("{}\n{remark}", stop.reason);

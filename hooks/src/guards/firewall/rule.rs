@@ -71,6 +71,11 @@ pub const fn block<'a>(id: &'a str, words: &'a str, reason: &'a str) -> Rule<'a>
     Rule { action: Action::Block, ..ask(id, words, reason) }
 }
 
+/// It stops nothing unless the user says so, but a copy is kept of what it loses.
+pub const fn off<'a>(id: &'a str, words: &'a str, reason: &'a str) -> Rule<'a> {
+    Rule { action: Action::Off, ..ask(id, words, reason) }
+}
+
 /// With one of these, no tool does anything.
 const REHEARSALS: &str = "--help -help --dry-run --dryrun --dryRun -dry-run --what-if";
 

@@ -17,7 +17,8 @@ fn every_rule_stops_its_hits_and_nothing_stops_its_misses() {
     }
     let mut dirs = Dirs::new(Some(&home.path().join("project")));
     dirs.home = Some(home.path().into());
-    let settings = Settings::from_values(Default::default());
+    let mut settings = Settings::from_values(Default::default());
+    settings.rules = rules::all().map(|rule| (rule.id.into(), super::Action::Ask)).collect();
     let around = Surroundings {
         dirs: &dirs,
         settings: &settings,

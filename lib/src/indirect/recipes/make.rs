@@ -28,7 +28,7 @@ pub fn make(
     let chosen = file.values.raw(".DEFAULT_GOAL").map(|goal| file.values.expand(&goal));
     let default = chosen.or(file.first_target.take()).filter(|_| goals.is_empty());
     for goal in goals.iter().chain(&default) {
-        file.build(goal.trim(), 0);
+        file.build(goal.trim(), 0, include);
     }
     file.texts
 }
@@ -258,7 +258,7 @@ impl Makefile {
         (running, count)
     }
 
-    fn build(&mut self, target: &str, depth: usize) {
+    fn build(&mut self, target: &str, depth: usize, read: &dyn Fn(&str) -> Option<String>) {
         if !self.built.insert(target.into()) {
             return;
         }
@@ -277,7 +277,7 @@ impl Makefile {
             }
         }
         for prerequisite in listed.split([' ', '\t', '|']).filter(|word| !word.is_empty()) {
-            self.build(prerequisite, depth + 1);
+            self.build(prerequisite, depth + 1, read);
         }
         let inputs: Vec<_> = listed.split('|').next().unwrap_or("").split_whitespace().collect();
         let (folder, name) = target.rsplit_once('/').unwrap_or((".", target));
@@ -293,7 +293,16 @@ impl Makefile {
         ] {
             self.values.bind(key, value, &mut hidden);
         }
-        for (index, stem) in &rules[..running] {
+        // A file that is there and needs nothing is up to date.
+        let phony = self
+            .rules_of
+            .get(".PHONY")
+            .into_iter()
+            .flatten()
+            .map(|&it| &self.rules[it].prerequisites);
+        let is_phony = || { phony }.any(|names| names.split_whitespace().any(|it| it == target));
+        let is_done = running > 0 && inputs.is_empty() && !is_phony() && read(target).is_some();
+        for (index, stem) in rules[..running].iter().filter(|_| !is_done) {
             self.values.bind("*", stem, &mut hidden);
             self.run(*index);
         }

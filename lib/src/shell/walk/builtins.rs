@@ -19,7 +19,7 @@ impl Walker<'_> {
                 return Some(Status::of(Some(name == "true")));
             }
             "[" | "test" => {
-                return Some(Status::of(test(args.strip_suffix(&["]".into()]).unwrap_or(args))));
+                return Some(self.test(args.strip_suffix(&["]".into()]).unwrap_or(args)));
             }
             "eval" => {
                 let text = self.line.text(&super::wrappers::join_words(args));
@@ -65,6 +65,22 @@ impl Walker<'_> {
             _ => return None,
         }
         Some(Status::Likely)
+    }
+
+    /// A file that is there decides a test, unless an earlier call may remove it. One that is not may yet be made.
+    pub(super) fn test(&self, args: &[Arg]) -> Status {
+        let (negates, rest) =
+            args.strip_prefix(&["!".into()]).map_or((false, args), |rest| (true, rest));
+        let is_there = |[operator, file]: &[Arg; 2]| {
+            let path = self.path(file);
+            let may_remove = |call: &Call| is_among("rm mv git find", call.program());
+            let holds = || if operator.as_str() == "-d" { path.is_dir() } else { path.is_file() };
+            is_among("-d -e -f", operator)
+                && self.can_see(&path)
+                && holds()
+                && !self.line.calls.iter().rev().take(256).any(may_remove)
+        };
+        Status::of(if rest.try_into().is_ok_and(is_there) { Some(!negates) } else { test(args) })
     }
 
     fn set_options(&mut self, args: &[Arg]) {
@@ -213,7 +229,7 @@ pub fn fits(pattern: &Arg, text: &str) -> bool {
 }
 
 /// The result of `test`, where strings alone decide it.
-pub fn test(args: &[Arg]) -> Option<bool> {
+fn test(args: &[Arg]) -> Option<bool> {
     let is_empty = |text: &str| match text
         .chars()
         .find(|&c| c == SOME_NAME || !crate::shell::unknown::is_unknown(c))

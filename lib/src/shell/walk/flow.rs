@@ -172,7 +172,7 @@ impl Walker<'_> {
             }
             Kind::Test(words) => {
                 let words: Vec<_> = words.iter().map(|word| self.joined(word)).collect();
-                Status::of(builtins::test(&words))
+                self.test(&words)
             }
         }
     }

@@ -261,6 +261,7 @@ impl Walker<'_> {
 
     fn act(&mut self, action: Action) -> Status {
         let words = |words: &[&str]| words.iter().map(|&word| word.into()).collect::<Vec<Arg>>();
+        let index = self.line.calls.len();
         match action {
             Action::Delete { path, recursive, glob } => {
                 let rm = words(if recursive { &["rm", "-r", "--"] } else { &["rm", "--"] });
@@ -281,6 +282,7 @@ impl Walker<'_> {
             Action::EvalDownload => return self.shell(&format!("curl {UNKNOWN} | sh"), Vec::new()),
             Action::ChangeDir(_) => {}
         }
+        self.line.calls.get_mut(index).into_iter().for_each(|call| call.is_implied = true);
         Status::Unknown
     }
 }

@@ -1,10 +1,12 @@
 //! Commands that a project or a user has given a name: package scripts, recipes and git aliases.
 
+use std::path::PathBuf;
+
 use serde_json::Value;
 
 use super::{Status, Walker};
 use crate::indirect::recipes;
-use crate::shell::{Arg, Call, Flags, GitCall, is_among, read_script};
+use crate::shell::{Arg, Call, Flags, GitCall, glob, is_among, read_script};
 use crate::text::quote;
 
 /// A package manager, whose scripts are in a JSON manifest.
@@ -92,6 +94,12 @@ impl Walker<'_> {
         let members = if call.program() == "npm" { "-w --workspace" } else { MEMBERS };
         let valued = format!("{DIRS} {members}");
         let (mut flags, mut words) = Flags::leading(&call.args, &valued);
+        let mut named_member = None;
+        if let [keyword, member, rest @ ..] = words
+            && keyword.as_str() == "workspace"
+        {
+            (named_member, words) = (Some(member), rest);
+        }
         let is_explicit = is_among(manager.runs, words.first()?);
         if is_explicit {
             words = flags.read_flags(&words[1..], &valued);
@@ -107,9 +115,63 @@ impl Walker<'_> {
             return None;
         }
         self.move_to(flags.values(DIRS));
-        // A member that is named by its package, not its folder, has no manifest to be found here.
-        self.move_to(flags.values(members));
-        let manifest = self.manifest(manager.manifest, !flags.has(members)).unwrap_or_default();
+        let wanted: Vec<_> = flags.values(members).chain(named_member).collect();
+        if wanted.is_empty() && !flags.has("-r --recursive --workspaces -ws") {
+            return self.run_script(manager, call, words, args);
+        }
+        for member in self.members(&wanted) {
+            self.subshell(|walker| {
+                walker.scope.set_dir(member.to_string_lossy());
+                walker.run_script(manager, call, words, args);
+                Status::Unknown
+            });
+        }
+        Some(())
+    }
+
+    /// The folders of a workspace's packages: those that are wanted by name or path, or else all.
+    fn members(&mut self, wanted: &[&Arg]) -> Vec<PathBuf> {
+        let here = self.path(".");
+        let root =
+            here.ancestors().find(|it| it.join("pnpm-workspace.yaml").exists()).unwrap_or(&here);
+        let found = ["*/package.json", "*/*/package.json"]
+            .iter()
+            .filter(|_| self.can_see(root))
+            .filter_map(|it| glob::expand(&root.join(it)));
+        let own: Vec<_> = found
+            .flatten()
+            .filter(|it| !it.starts_with(root.join("node_modules")))
+            .take(200)
+            .collect();
+        let is_wanted = |manifest: &PathBuf| {
+            let package: Value = read_script(manifest)
+                .and_then(|it| serde_json::from_str(&it).ok())
+                .unwrap_or_default();
+            let name = package["name"].as_str().unwrap_or_default();
+            let fits = |it: &&Arg| {
+                let pattern = it.trim_matches(['.', '^']);
+                glob::matches(pattern, name)
+                    || name.ends_with(&format!("/{pattern}"))
+                    || glob::matches(
+                        &self.path(it).join("package.json").to_string_lossy(),
+                        &manifest.to_string_lossy(),
+                    )
+            };
+            wanted.is_empty() || wanted.iter().any(fits)
+        };
+        own.into_iter().filter(is_wanted).filter_map(|it| Some(it.parent()?.into())).collect()
+    }
+
+    /// `words` start with the script's name, and `args` are those that it is handed.
+    fn run_script(
+        &mut self,
+        manager: &Manager,
+        call: &Call,
+        words: &[Arg],
+        args: &[Arg],
+    ) -> Option<()> {
+        let name = words.first()?;
+        let manifest = self.manifest(manager.manifest, true).unwrap_or_default();
         let manifest: Value = serde_json::from_str(&manifest).unwrap_or_default();
         let script = |name: &str| match &manifest[manager.table][name] {
             Value::Array(lines) => lines.iter().filter_map(Value::as_str).map(Into::into).collect(),

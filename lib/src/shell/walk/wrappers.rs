@@ -194,12 +194,14 @@ impl Walker<'_> {
             } else {
                 continue;
             };
+            let index = self.line.calls.len();
             self.maybe(|walker| {
                 if word.ends_with("dir") {
                     walker.scope.set_dir(UNKNOWN);
                 }
                 walker.exec(action)
             });
+            self.line.calls.get_mut(index).into_iter().for_each(|call| call.is_implied = true);
         }
         None
     }

@@ -72,6 +72,14 @@ impl Moment<'_> {
                 let is_meant = |it: &Entry| specs.covers(&it.path) && is_taken(it);
                 let taken: Vec<_> = now.entries.iter().filter(|it| is_meant(it)).cloned().collect();
                 now.entries.retain(|it| !is_sure || specs.is_vague || !is_meant(it));
+                // A commit or a stash may fail, and the line go on all the same.
+                let saved = taken
+                    .iter()
+                    .filter(|it| !it.is_ignored())
+                    .map(|it| checkout.root.join(&it.path));
+                self.precautions.borrow_mut().extend(
+                    saved.filter(|_| !matches!(did, Did::Stage { .. } | Did::Unstage { .. })),
+                );
                 taken
             };
             let is_tracked = |it: &Entry| !it.is_untracked() && !it.is_ignored();
@@ -79,11 +87,27 @@ impl Moment<'_> {
                 Did::Stage { ref specs, untracked } => {
                     let staged =
                         take(specs, &|it| is_tracked(it) || untracked && it.is_untracked());
-                    let index =
-                        |it: &Entry| if it.tree == 'D' || it.index == 'D' { 'D' } else { 'M' };
+                    let index = |it: &Entry| match (it.index, it.tree) {
+                        ('D', _) | (_, 'D') => 'D',
+                        ('?' | 'A', _) => 'A',
+                        _ => 'M',
+                    };
                     now.entries.extend(staged.into_iter().map(|it| Entry {
                         index: index(&it),
                         tree: ' ',
+                        ..it
+                    }));
+                }
+                Did::Unstage { ref specs, forgets } => {
+                    let unstaged = take(specs, &|it| {
+                        it.has_staged_text() || forgets && it.has_unstaged_text()
+                    });
+                    let codes = |it: &Entry| {
+                        if forgets || it.index == 'A' { ('?', '?') } else { (' ', 'M') }
+                    };
+                    now.entries.extend(unstaged.into_iter().map(|it| Entry {
+                        index: codes(&it).0,
+                        tree: codes(&it).1,
                         ..it
                     }));
                 }

@@ -65,6 +65,13 @@ impl Checkout {
         path.strip_prefix(&self.root).is_ok_and(|path| self.is_in_head(path))
     }
 
+    /// Without starting git, and so not always right.
+    pub fn seems_ignored(&self, path: &Path) -> bool {
+        self.objects().is_ok_and(|it| {
+            it.is_path_ignored(path.strip_prefix(&self.root).unwrap_or(path)).unwrap_or(true)
+        })
+    }
+
     /// Whether a file is byte for byte what the last commit has. No process is started for this.
     pub fn holds(&self, file: &Path) -> bool {
         let is_same = || {

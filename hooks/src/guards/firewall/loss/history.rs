@@ -1,15 +1,19 @@
 //! What earlier calls on the line have changed by the time that a later one runs.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use tenter::dirs::{normalize, resolve_parent};
-use tenter::shell::effects::{self, Effect};
+use tenter::dirs::{normalize, resolve, resolve_parent};
+use tenter::shell::effects::{self, Effect, Mode};
 use tenter::shell::{Arg, Call, Flags, GitCall, glob, is_among, is_known, join};
 
+use super::super::rule::words_of;
 use super::Moment;
+use super::targets::swept_folder;
 
 pub enum Past {
     Made(PathBuf),
+    /// Deleted, overwrote or moved this path, or something in it.
+    Took(PathBuf),
     Moved {
         from: PathBuf,
         to: PathBuf,
@@ -48,23 +52,38 @@ pub enum Did {
     /// Made another ref reach this commit.
     Keep(String),
     DeleteBranch(String),
-    Switch(String),
+    Switch {
+        name: String,
+        is_new: bool,
+    },
+    /// With `forgets`, git no longer tracks the files at all.
+    Unstage {
+        specs: Vec<Arg>,
+        forgets: bool,
+    },
     /// Moved the branch back to this commit, and kept its changes in the work tree.
     Uncommit(String),
 }
 
 impl Moment<'_> {
-    /// In order, each with whether it is sure to have happened. What helps counts only then.
-    pub(super) fn past(&self) -> impl Iterator<Item = (&Past, bool)> {
-        let calls = &self.line.calls;
-        let history = self.history.get_or_init(|| {
-            let local = calls.iter().enumerate().filter(|(_, call)| call.is_local());
+    pub(super) fn history(&self) -> &[(usize, Past)] {
+        self.history.get_or_init(|| {
+            let local = self.line.calls.iter().enumerate().filter(|(_, call)| call.is_local());
             local
                 .flat_map(|(index, call)| of(call).into_iter().map(move |past| (index, past)))
                 .collect()
-        });
-        let earlier = history.iter().take_while(|(index, _)| *index < self.index);
-        earlier.map(|(index, past)| (past, calls[*index].precedes.contains(&self.index)))
+        })
+    }
+
+    /// Whether this call cannot run unless an earlier one has. What helps counts only then.
+    pub(super) fn is_sure(&self, earlier: usize) -> bool {
+        self.line.calls[earlier].precedes.contains(&self.index)
+    }
+
+    /// What comes before this call, each with whether it is sure to have happened.
+    pub(super) fn past(&self) -> impl Iterator<Item = (&Past, bool)> {
+        let earlier = self.history().iter().take_while(|(index, _)| *index < self.index);
+        earlier.map(|(index, past)| (past, self.is_sure(*index)))
     }
 }
 
@@ -77,43 +96,64 @@ pub fn folders_made(call: &Call) -> Vec<PathBuf> {
         }
         _ => None,
     };
-    let started = || {
-        let (dir, args) = GitCall::of(call).map_or((call.dir.clone(), &call.args[..]), |git| {
-            (git.dir, &call.args[call.args.len() - git.args.len() - 1..])
-        });
-        let is_starter = is_among("git gh cargo uv", call.program())
-            && args.iter().take(2).any(|it| is_among("clone init new", it));
-        let flags =
-            Flags::parse(is_starter.then_some(args)?, "-b -o --branch --depth --name --origin");
-        let name = match flags.operands.iter().map(|it| it.as_str()).collect::<Vec<_>>()[..] {
-            ["clone", url] | ["repo", "clone", url] => {
-                url.trim_end_matches('/').rsplit(['/', ':']).next()?.trim_end_matches(".git")
-            }
-            ["clone", _, name] | ["repo", "clone", _, name] | ["init" | "new", name] => name,
-            _ => return None,
-        };
-        Some(join(&dir, name))
-    };
-    let folders = effects::of(call).into_iter().filter_map(made).chain(started());
+    let folders = effects::of(call).into_iter().filter_map(made).chain(started_by(call));
     folders.filter(|_| call.is_local()).map(|folder| normalize(&folder)).collect()
+}
+
+/// The folder of a clone, a new project or an unpacked archive.
+fn started_by(call: &Call) -> Option<PathBuf> {
+    const STARTERS: &str =
+        "git gh cargo uv poetry rails mix flutter django-admin npm pnpm yarn bun unzip";
+    let program =
+        Some(call.program()).filter(|it| is_among(STARTERS, it) || it.starts_with("create-"))?;
+    let flags =
+        Flags::parse(words_of(call), "-b -d -o --branch --depth --name --origin --template");
+    let operands: Vec<_> = flags.operands.iter().take(5).map(|it| it.as_str()).collect();
+    let name = match operands[..] {
+        _ if program == "unzip" => flags.value("-d")?,
+        [name, ..] if program.starts_with("create-") => name,
+        ["clone", url] | ["repo", "clone", url] => {
+            url.trim_end_matches('/').rsplit(['/', ':']).next()?.trim_end_matches(".git")
+        }
+        ["clone" | "create", _, name, ..]
+        | ["repo", "clone", _, name]
+        | ["init" | "new" | "create" | "startproject", name] => name,
+        _ => return None,
+    };
+    Some(join(&GitCall::of(call).map_or(call.dir.clone(), |git| git.dir), name))
 }
 
 fn of(call: &Call) -> Vec<Past> {
     let mut pasts: Vec<_> =
         folders_made(call).iter().map(|it| Past::Made(resolve_parent(it))).collect();
+    // What a pattern or a search takes may be anything in its folder.
+    let took =
+        |word: &Arg| Past::Took(resolve(&Path::new("/").join(swept_folder(&call.path(word)).0)));
     for effect in effects::of(call) {
-        let Effect::Transfer { from, to, moves, .. } = effect else { continue };
-        let is_pattern = from.is_glob && glob::is_pattern(&from);
-        let (from, to) = (call.path(&from), call.path(&to));
-        let sources = if is_pattern { glob::expand(&from).unwrap_or_default() } else { vec![from] };
-        for from in sources {
-            let name = from.file_name().filter(|_| is_pattern);
-            let to = resolve_parent(&name.map_or(to.clone(), |name| to.with_file_name(name)));
-            let from = resolve_parent(&from);
-            pasts.push(if moves { Past::Moved { from, to } } else { Past::Copied { from, to } });
+        match effect {
+            Effect::Delete { path, .. } | Effect::Write { path, mode: Mode::Replace, .. } => {
+                pasts.push(took(&path))
+            }
+            Effect::Transfer { from, to, moves, .. } => {
+                pasts.extend(
+                    [moves.then(|| took(&from)), (!glob::is_pattern(&to)).then(|| took(&to))]
+                        .into_iter()
+                        .flatten(),
+                );
+                for (from, to) in tenter::writes::transfers(&call.dir, &from, &to) {
+                    let (from, to) = (resolve_parent(&from), resolve_parent(&to));
+                    pasts.push(if moves {
+                        Past::Moved { from, to }
+                    } else {
+                        Past::Copied { from, to }
+                    });
+                }
+            }
+            _ => {}
         }
     }
     if let Some(git) = GitCall::of(call).filter(|git| is_known(&git.dir.to_string_lossy())) {
+        pasts.extend((git.subcommand == "clean").then(|| Past::Took(resolve(&git.dir))));
         pasts.extend(did(call, &git).into_iter().map(|did| Past::Git(git.dir.clone(), did)));
     }
     pasts
@@ -187,16 +227,27 @@ fn did(call: &Call, git: &GitCall) -> Vec<Did> {
             return refs.into_iter().filter_map(|it| it.source).map(Did::Keep).collect();
         }
         ("checkout" | "switch", _) if flags.has("-b -c --create") => {
-            return vec![Did::Keep(or_head(0)), Did::Switch(or_head(0))];
+            let name = flags.value("-b -c --create").map(|it| it.text.clone()).unwrap_or_default();
+            return vec![Did::Keep(or_head(0)), Did::Switch { name, is_new: true }];
         }
         ("checkout" | "switch", Some(name))
             if flags.operands.len() == 1 && flags.separator.is_none() =>
         {
-            Did::Switch(name.into())
+            Did::Switch { name: name.into(), is_new: false }
         }
-        ("reset", Some(commit)) if flags.operands.len() == 1 && !flags.has("--hard") => {
-            Did::Uncommit(commit.into())
+        ("reset", first) if !flags.has("--hard --keep --merge") => {
+            // Its first word may be a commit, so more is taken to be unstaged and never less.
+            let unstages =
+                (!flags.has("--soft")).then(|| Did::Unstage { specs: specs(1), forgets: false });
+            let uncommits = first
+                .filter(|_| flags.operands.len() == 1)
+                .map(|commit| Did::Uncommit(commit.into()));
+            return unstages.into_iter().chain(uncommits).collect();
         }
+        ("restore", _) if flags.has("-S --staged") => {
+            Did::Unstage { specs: specs(0), forgets: false }
+        }
+        ("rm", _) if flags.has("--cached") => Did::Unstage { specs: specs(0), forgets: true },
         _ => return Vec::new(),
     };
     vec![did]

@@ -47,11 +47,7 @@ impl Moment<'_> {
             _ => dir.join(word.replace(is_unknown, &name.to_string_lossy())),
         };
         let found = printed.iter().map(|name| real(&fill(name))).collect();
-        afield.push(Target::Swept {
-            folder: self.zones.dirs.project().join("any"),
-            found,
-            is_all: false,
-        });
+        afield.push(self.found(found));
         Ok(Some(afield))
     }
 
@@ -142,6 +138,10 @@ impl Moment<'_> {
         let root = call.dir.join(start);
         let place = if search.follows_links { resolve(&root) } else { real(&root) };
         match self.zones.of(&place.join("any")) {
+            _ if self.is_moved_there(&place) => {
+                listing.printed.push(start.into());
+                return Ok(());
+            }
             Zone::Temp | Zone::Cache => return Ok(()),
             Zone::Project(_)
                 if self.is_regenerable(&place, false)

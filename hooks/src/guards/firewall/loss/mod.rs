@@ -8,8 +8,11 @@ mod listing;
 mod refs;
 mod regenerable;
 mod search;
+mod system;
 mod targets;
+mod transfers;
 mod unsaved;
+mod unseen;
 mod work_tree;
 mod zones;
 
@@ -36,6 +39,8 @@ const PATIENCE: Duration = Duration::from_secs(8);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Weight {
+    /// No loss, if a name or an earlier call can be relied on. A copy is kept in case it cannot.
+    Precaution,
     /// Too everyday to stop. A copy is kept.
     Ordinary,
     Grave,
@@ -96,6 +101,7 @@ pub struct Scene<'a> {
     history: OnceCell<Vec<(usize, Past)>>,
     proofs: RefCell<Vec<String>>,
     touched: RefCell<Vec<PathBuf>>,
+    precautions: RefCell<Vec<PathBuf>>,
 }
 
 impl<'a> Scene<'a> {
@@ -109,6 +115,7 @@ impl<'a> Scene<'a> {
             history: OnceCell::new(),
             proofs: RefCell::default(),
             touched: RefCell::default(),
+            precautions: RefCell::default(),
         }
     }
 
@@ -121,11 +128,18 @@ impl<'a> Scene<'a> {
             Effect::Statement { phrase, file } => Ok(moment.statement(phrase, file.as_ref())),
             _ if is_throwaway => Ok(Vec::new()),
             Effect::Delete { paths, recursive } => moment.delete(paths, *recursive),
-            Effect::Overwrite { path } => moment.overwrite(path),
+            Effect::Overwrite { path } => moment.overwrite(std::slice::from_ref(path)),
+            Effect::Land { from, to } => moment.land(from, to),
             Effect::Move { path } => Ok(moment.displace(path)),
             Effect::SetAccess { paths, recursive } => Ok(moment.set_access(paths, *recursive)),
             Effect::Git(effect) => moment.git(effect),
         };
+        let doubtful = self.precautions.take();
+        let what =
+            format!("touches {}, of which a copy is kept in case", self.show_some(&doubtful));
+        let precaution =
+            (!doubtful.is_empty()).then(|| Loss::new(Weight::Precaution, what).of(doubtful));
+        let losses = losses.map(|losses| losses.into_iter().chain(precaution).collect());
         losses.unwrap_or_else(|error| {
             vec![Loss::new(
                 Weight::Grave,

@@ -1,7 +1,7 @@
 //! Git's effects on branches, tags and stashes.
 
 use anyhow::{Result, bail};
-use tenter::git::Listing;
+use tenter::git::{Listing, PushedRef};
 use tenter::shell::{Arg, Flags, GitCall, glob, is_known};
 use tenter::text;
 
@@ -30,6 +30,17 @@ impl Moment<'_> {
             return Ok(losses.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect());
         };
         let name = if name == "HEAD" { self.current_ref(checkout) } else { name.into() };
+        if self.branches_so_far(checkout).1.contains(&name)
+            && to.is_none_or(|to| to.as_str() != "HEAD")
+        {
+            return Ok(vec![
+                Loss::new(
+                    Weight::Grave,
+                    "drops the commit that this line has only just made".into(),
+                )
+                .instead("Keep it on a branch first."),
+            ]);
+        }
         let Some(tip) = checkout.commit(&name) else { return Ok(Vec::new()) };
         let to = to.and_then(|to| to.known()).map(|to| self.as_it_is_now(checkout, to));
         let to = to.and_then(|to| checkout.commit(&to));
@@ -76,16 +87,28 @@ impl Moment<'_> {
     }
 
     fn current_ref(&self, checkout: &Checkout) -> String {
-        let switched = self.deeds(checkout).filter_map(|(_, did, _)| match did {
-            Did::Switch(name) => {
-                Some(name.clone()).filter(|it| it != "HEAD" && checkout.commit(it).is_some())
+        self.branches_so_far(checkout).0
+    }
+
+    /// The ref that is checked out by now, and those on which the line has made a commit that nothing else keeps.
+    fn branches_so_far(&self, checkout: &Checkout) -> (String, Vec<String>) {
+        let full = |name: &str| format!("refs/heads/{name}");
+        let (mut current, mut fresh) =
+            (checkout.branch().map_or("HEAD".into(), |it| full(&it)), Vec::new());
+        for (_, did, is_sure) in self.deeds(checkout) {
+            match did {
+                Did::Switch { name, is_new }
+                    if *is_new || checkout.commit(&full(name)).is_some() =>
+                {
+                    current = full(name)
+                }
+                Did::Commit { .. } => fresh.push(current.clone()),
+                Did::Keep(name) if is_sure => fresh
+                    .retain(|it| *it != if name == "HEAD" { current.clone() } else { full(name) }),
+                _ => {}
             }
-            _ => None,
-        });
-        switched
-            .last()
-            .or_else(|| checkout.branch())
-            .map_or("HEAD".into(), |name| format!("refs/heads/{name}"))
+        }
+        (current, fresh)
     }
 
     /// A name that starts with `HEAD`, after the line's own changes of branch and commits.
@@ -96,7 +119,7 @@ impl Moment<'_> {
         }
     }
 
-    fn commits_only_on(
+    pub(super) fn commits_only_on(
         &self,
         checkout: &Checkout,
         name: &str,
@@ -194,15 +217,8 @@ impl Moment<'_> {
 
     pub(super) fn push_with_lease(&self, git: &GitCall, checkout: Option<&Checkout>) -> Vec<Loss> {
         let Some(push) = git.push(checkout.map(|it| &**it)) else { return Vec::new() };
-        let switched = checkout.and_then(|checkout| {
-            let is_new = self
-                .deeds(checkout)
-                .any(|(_, did, _)| matches!(did, Did::Switch(name) if name == "HEAD"));
-            Some((
-                checkout.branch()?,
-                if is_new { String::new() } else { self.current_ref(checkout) },
-            ))
-        });
+        let (was, now) =
+            (checkout.and_then(|it| it.branch()), checkout.map(|it| self.current_ref(it)));
         let default = checkout.and_then(|it| it.default_branch(&push.remote));
         let is_protected = |branch: &&str| {
             *branch == "HEAD"
@@ -214,10 +230,11 @@ impl Moment<'_> {
                     .iter()
                     .any(|it| glob::matches(it, branch))
         };
-        let mut branches = push.refs.iter().map(|it| match &switched {
-            Some((was, now)) if it.source.as_deref() == Some("HEAD") && it.destination == *was => {
-                now.trim_start_matches("refs/heads/")
-            }
+        let is_implied = |it: &PushedRef| {
+            it.source.as_deref() == Some("HEAD") && was.as_ref() == Some(&it.destination)
+        };
+        let mut branches = push.refs.iter().map(|it| match &now {
+            Some(now) if is_implied(it) => now.trim_start_matches("refs/heads/"),
             _ => &it.destination,
         });
         let rewritten = branches.find(is_protected).or(push.sends_all.then_some("every branch"));

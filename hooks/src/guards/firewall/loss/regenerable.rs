@@ -28,16 +28,15 @@ const LITTER_EXTENSIONS: &str =
     "log tmp temp pid o a so dylib class swp swo orig rej bak map prof out";
 
 /// Output only where git ignores it.
-const IF_IGNORED: &str = "bin lib libs es esm cjs gen generated public site www output outputs release releases debug Debug Release \
-    deps packages reports artifacts env bundle bundles static staticfiles doc docs man types ios android pkg snapshots";
+const IF_IGNORED: &str = "bin lib libs es esm cjs gen generated public site www builds release releases debug Debug Release \
+    deps packages reports env bundle bundles static staticfiles man types pkg";
 const IGNORED_EXTENSIONS: &str =
-    "js mjs cjs css d dll exe jar war whl wasm node tgz aux toc synctex fls fdb_latexmk";
+    "js mjs cjs css d test dll exe jar war whl wasm node tgz aux toc synctex fls fdb_latexmk";
 
 const MANIFESTS: &str = "package.json Cargo.toml pyproject.toml setup.py go.mod pom.xml build.gradle build.gradle.kts \
     CMakeLists.txt Makefile Gemfile composer.json mix.exs pubspec.yaml Podfile main.tf";
 
-const PRECIOUS_EXTENSIONS: &str =
-    "pem key p12 pfx jks keystore kdbx gpg ppk db sqlite sqlite3 duckdb rdb mdb tfstate tfvars";
+const PRECIOUS_EXTENSIONS: &str = "pem key p12 pfx jks keystore kdbx gpg ppk tfstate tfvars";
 const PRECIOUS: &str = "id_rsa id_dsa id_ecdsa id_ed25519 credentials credentials.json .netrc .envrc .dev.vars authorized_keys \
     secrets.json secrets.yaml secrets.yml secrets.toml";
 
@@ -93,9 +92,20 @@ pub fn is_tagged(folder: &Path) -> bool {
         && !is_package(folder)
 }
 
+/// A project's own `tmp`, where a development database is often kept.
+pub fn is_scratch(folder: &Path) -> bool {
+    is_among("tmp .tmp temp", files::name(folder))
+        && folder.parent().is_some_and(|it| it.parent().is_some())
+}
+
+pub fn is_database(path: &Path) -> bool {
+    is_among("db sqlite sqlite3 duckdb rdb mdb", &files::extension(path))
+}
+
 /// An env file, a key or a database.
 pub fn is_precious(path: &Path) -> bool {
     files::is_env(path)
+        || is_database(path)
         || is_among(PRECIOUS_EXTENSIONS, &files::extension(path))
         || is_among(PRECIOUS, files::name(path))
 }

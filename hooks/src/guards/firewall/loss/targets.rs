@@ -25,11 +25,18 @@ impl Moment<'_> {
         if let Some(listed) = self.listed(word)? {
             return Ok(listed);
         }
+        // As in `rm $(cat list)`.
+        let names = self.line.text(word);
+        if names != word.text && is_known(&names) {
+            let found = names.split_whitespace().map(|name| real(&self.call.path(name))).collect();
+            return Ok(vec![self.found(found)]);
+        }
         // A date or a number in a name may be any of those that are there.
         let is_pattern = word.is_glob && glob::is_pattern(word) || word.contains(SOME_NAME);
         let path = self.call.path(&word.replace(SOME_NAME, "*"));
         if !self.call.is_local() || !is_known(&path.to_string_lossy()) {
-            let is_sweep = is_pattern || word.is_glob && !is_known(word);
+            let is_output = word.chars().all(is_unknown) && self.line.producer(word).is_some();
+            let is_sweep = is_pattern || is_output || word.is_glob && !is_known(word);
             return Ok(vec![Target::Unseen { path: self.with_home(&normalize(&path)), is_sweep }]);
         }
         if !is_pattern {
@@ -42,6 +49,11 @@ impl Moment<'_> {
             found: found.iter().map(|it| real(it)).collect(),
             is_all,
         }])
+    }
+
+    /// What a list names, wherever that is.
+    pub(super) fn found(&self, found: Vec<PathBuf>) -> Target {
+        Target::Swept { folder: self.zones.dirs.cwd.join("any"), found, is_all: false }
     }
 
     /// Another machine's home folder is judged like the one here.

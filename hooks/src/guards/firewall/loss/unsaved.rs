@@ -27,6 +27,10 @@ impl Moment<'_> {
             let is_everyday = is_named && matches!(self.zones.of(path), Zone::Project(_));
             if self.is_regenerable(path, false) && !self.holds_precious(path) {
                 self.prove(path, "can be made again");
+                // Where git does not ignore it, only its name says so.
+                let is_doubtful = !regenerable::is_always(self.below_home(path))
+                    && self.checkout(path).is_some_and(|it| !it.seems_ignored(path));
+                self.precautions.borrow_mut().extend(is_doubtful.then(|| path.clone()));
                 continue;
             }
             self.touched.borrow_mut().push(path.clone());
@@ -53,7 +57,11 @@ impl Moment<'_> {
         }
         let loss = |(weight, paths): (Weight, Vec<PathBuf>)| {
             let what = format!("{verb} work that is not committed: {}", self.show_some(&paths));
-            (!paths.is_empty()).then(|| Loss::new(weight, what).of(paths))
+            let instead = paths
+                .iter()
+                .any(|it| self.is_precious(it))
+                .then_some("Copy it aside first, or leave this to the user.");
+            (!paths.is_empty()).then(|| Loss { instead, ..Loss::new(weight, what).of(paths) })
         };
         Ok([(Weight::Grave, grave), (Weight::Ordinary, ordinary)]
             .into_iter()
@@ -85,7 +93,7 @@ impl Moment<'_> {
                 lost.extend(self.unsaved_in_whole(&submodule)?);
             }
         }
-        lost.retain(|path| !self.has_copy(path));
+        self.drop_copied(&mut lost);
         Ok(lost)
     }
 
@@ -125,13 +133,13 @@ impl Moment<'_> {
             Vec::new(),
             WalkDir::new(path).follow_root_links(false).sort_by_file_name().into_iter(),
         );
-        let is_plain = self.around.settings.precious.is_empty();
         while let Some(entry) = walk.next() {
             self.is_in_time()?;
             let entry = entry?;
             let is_dir = entry.file_type().is_dir();
             let nested = is_dir.then(|| self.checkout_at(entry.path())).flatten();
-            let is_spare = self.is_regenerable(entry.path(), is_ignored) && (is_plain || !is_dir);
+            let is_spare =
+                self.is_regenerable(entry.path(), is_ignored) && !self.holds_precious(entry.path());
             match nested {
                 Some(nested) if !is_spare => files.extend(self.unsaved_in_whole(&nested)?),
                 _ if is_spare => {}
@@ -152,9 +160,15 @@ impl Moment<'_> {
             Zone::Project(root) => root.into(),
             _ => self.checkout(path).map_or_else(|| path.into(), |it| it.root.clone()),
         };
-        if files::matches_from(&root, &settings.precious, path) {
+        let is_database = regenerable::is_database(path)
+            && path.ancestors().any(regenerable::is_scratch)
+            && !regenerable::is_always(self.below_home(path));
+        if is_database || files::matches_from(&root, &settings.precious, path) {
             return false;
         }
+        // A repository above the project, as for dotfiles, may well ignore everything.
+        let is_ignored =
+            is_ignored && self.checkout(path).is_some_and(|it| it.root.starts_with(&root));
         let is_tracked = |it: &Path| self.checkout(it).is_some_and(|checkout| checkout.tracks(it));
         let is_top =
             |it: &Path| it.parent().is_some_and(|up| up == root || regenerable::is_package(up));
@@ -182,9 +196,17 @@ impl Moment<'_> {
             || files::matches_from(root, &self.around.settings.precious, path)
     }
 
-    /// Whether the user's `precious` may name something in a folder.
+    /// Whether a folder that can be made again must still be looked through.
     fn holds_precious(&self, path: &Path) -> bool {
+        let has_database = || {
+            std::fs::read_dir(path)
+                .into_iter()
+                .flatten()
+                .flatten()
+                .any(|it| regenerable::is_database(&it.path()))
+        };
         !self.around.settings.precious.is_empty() && path.is_dir()
+            || regenerable::is_scratch(path) && has_database()
     }
 }
 

@@ -120,6 +120,14 @@ impl Zones {
         }
     }
 
+    pub fn has_no_project(&self) -> bool {
+        self.projects.is_empty()
+    }
+
+    pub fn is_home(&self, path: &Path) -> bool {
+        self.dirs.home.as_deref() == Some(path)
+    }
+
     pub fn is_project(&self, path: &Path) -> bool {
         self.projects.iter().any(|root| root == path)
     }
@@ -168,4 +176,11 @@ pub fn holds_history(part: &Path) -> bool {
         "" | "HEAD" | "refs" | "refs/heads" | "refs/stash" | "packed-refs" | "logs"
     );
     is_whole || part.starts_with("objects") && !is_litter
+}
+
+/// A file without which nobody logs in, or not as before.
+pub fn is_account_file(path: &Path) -> bool {
+    let name = tenter::files::name(path);
+    path.starts_with("/etc") && is_among("passwd shadow group sudoers fstab sshd_config", name)
+        || is_among(".bashrc .zshrc .profile .bash_profile", name)
 }

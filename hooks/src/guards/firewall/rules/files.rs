@@ -4,7 +4,7 @@ use tenter::shell::effects::{self, Effect as OnFiles, Mode};
 use tenter::shell::{Arg, Call};
 
 use super::super::effect::Effect;
-use super::super::rule::{Rule, Tool, Use, ask, block};
+use super::super::rule::{Rule, Tool, Use, ask, block, destroys_if};
 
 pub static DELETE: Rule = ask("files.delete", "", "deletes files")
     .instead("Commit the work first, or move it aside.")
@@ -48,8 +48,8 @@ pub fn on_files(call: &Call) -> Vec<(&'static Rule<'static>, Effect, bool)> {
                 // Moving a file onto the null device is a way to delete it.
                 deleted.extend((moves && to.starts_with("/dev/null")).then(|| from.clone()));
                 is_deep = true;
-                all.extend(moves.then_some((&DELETE, Effect::Move { path: from }, false)));
-                all.extend(clobbers.then_some((&OVERWRITE, Effect::Overwrite { path: to }, false)));
+                all.extend(moves.then_some((&DELETE, Effect::Move { path: from.clone() }, false)));
+                all.extend(clobbers.then_some((&OVERWRITE, Effect::Land { from, to }, false)));
             }
             _ => {}
         }
@@ -69,6 +69,9 @@ pub const TOOLS: &[Tool] = &[
             .with("--del --delete --delete-before --delete-during --delete-delay --delete-after --delete-excluded")
             .without("-n --list-only -b --backup --backup-dir").does(mirror)
             .examples(&["rsync -a --delete dist/ src/", "rsync -az --delete-after dist/ web:/var/www"], &["rsync -an --delete dist/ src/", "rsync -a --delete src/ /tmp/copy"]),
+        ask("files.rsync", "", "overwrites files").without("-n --list-only -b --backup --backup-dir --ignore-existing --exclude --exclude-from").does(copy)
+            .instead("Copy them aside first, or add `--backup`.")
+            .examples(&["rsync -a .env.example .env"], &["rsync -a src/ web:/srv"]),
     ]},
     Tool { programs: "chmod chown chgrp setfacl", valued: "--reference", instead: "Change only the files that need it.", rules: &[
         ask("system.access", "", "changes who may use system files").does(access)
@@ -76,17 +79,50 @@ pub const TOOLS: &[Tool] = &[
     ]},
 ];
 
-fn mirror(it: &Use) -> Vec<Effect> {
-    let Some((to, sources)) = it.operands().split_last() else { return Vec::new() };
-    if let Some((_, path)) = to.split_once(':').filter(|(host, _)| !host.contains('/')) {
-        return super::super::rule::destroys_if(!path.starts_with("/tmp/"));
-    }
-    // A source without a last slash becomes a folder inside the destination.
-    let mirrored = |source: &&Arg| match source.rsplit(['/', ':']).next() {
-        Some("" | "." | "*") | None => format!("{}/", to.trim_end_matches('/')).into(),
-        Some(name) => format!("{}/{name}", to.trim_end_matches('/')).into(),
+/// Each source with the folder or file that it becomes, if the destination is on this machine.
+fn rsynced(it: &Use) -> Option<Vec<(Arg, Arg)>> {
+    let (to, sources) = it.operands().split_last()?;
+    let is_folder = to.ends_with('/') || sources.len() > 1 || it.call.path(to).is_dir();
+    // A source without a last slash keeps its name inside the destination.
+    let pair = |&source: &&Arg| match source.rsplit(['/', ':']).next() {
+        Some(name)
+            if !matches!(name, "" | ".") && (is_folder || !it.call.path(source).is_file()) =>
+        {
+            (source.clone(), source.with_text(format!("{}/{name}", to.trim_end_matches('/'))))
+        }
+        _ => (source.clone(), (*to).clone()),
     };
-    vec![Effect::Delete { paths: sources.iter().map(mirrored).collect(), recursive: true }]
+    to.split_once(':')
+        .is_none_or(|(host, _)| host.contains('/'))
+        .then(|| sources.iter().map(pair).collect())
+}
+
+fn mirror(it: &Use) -> Vec<Effect> {
+    let Some(pairs) = rsynced(it) else {
+        return destroys_if(it.operands().last().is_some_and(|to| !to.contains(":/tmp/")));
+    };
+    let excluded: Vec<_> = it
+        .flags
+        .values("--exclude")
+        .map(Arg::as_str)
+        .filter(|_| !it.flags.has("--delete-excluded"))
+        .collect();
+    let emptied = |(_, to): (Arg, Arg)| match std::fs::read_dir(it.call.path(&to)) {
+        Ok(entries) if !excluded.is_empty() && it.call.is_local() => {
+            let going = entries
+                .flatten()
+                .filter(|it| !tenter::files::matches(&excluded, it.file_name().as_ref()));
+            going
+                .map(|it| Arg { text: it.path().to_string_lossy().into(), is_glob: true })
+                .collect()
+        }
+        _ => vec![to.with_text(format!("{}/", to.trim_end_matches('/')))],
+    };
+    vec![Effect::Delete { paths: pairs.into_iter().flat_map(emptied).collect(), recursive: true }]
+}
+
+fn copy(it: &Use) -> Vec<Effect> {
+    rsynced(it).into_iter().flatten().map(|(from, to)| Effect::Land { from, to }).collect()
 }
 
 fn access(it: &Use) -> Vec<Effect> {

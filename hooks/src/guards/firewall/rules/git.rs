@@ -3,7 +3,7 @@
 use tenter::shell::{Arg, GitCall, is_among};
 
 use super::super::effect::{Clean, Effect, GitEffect};
-use super::super::rule::{Tool, Use, ask, destroys_if};
+use super::super::rule::{Tool, Use, ask, destroys_if, off};
 
 const STASH_FIRST: &str =
     "Run `git stash -u` first, which keeps the work and leaves the tree clean.";
@@ -13,19 +13,24 @@ const FRESH_CLONE: &str =
 #[rustfmt::skip]
 pub const TOOLS: &[Tool] = &[
     Tool { programs: "git", valued: "-m --message", instead: STASH_FIRST, rules: &[
-        ask("git.reset-hard", "reset", "discards uncommitted changes").with("--ha[rd]").does(reset)
+        ask("git.reset-hard", "reset", "discards uncommitted changes").with("--ha[rd] --keep").does(reset)
             .examples(&["git reset --hard", "git -C src reset -q --hard HEAD~2"], &["git reset --soft HEAD~1", "git reset HEAD src"]),
-        ask("git.checkout", "checkout", "discards uncommitted changes").valued("-b -B --orphan --conflict").without("--ours --theirs -2 -3 -m --merge --conflict").does(checkout)
-            .examples(&["git checkout .", "git checkout -- src", "git checkout -f main"], &["git checkout main", "git checkout -b topic", "git checkout --theirs -- src"]),
+        ask("git.checkout", "checkout", "discards uncommitted changes").valued("-b -B --orphan --conflict").does(checkout)
+            .examples(&["git checkout .", "git checkout -- src", "git checkout -f main"], &["git checkout main", "git checkout -b topic"]),
         ask("git.switch", "switch", "discards uncommitted changes").valued("-c -C --create --force-create --orphan").does(switch)
             .examples(&["git switch -f main", "git switch --discard-changes main"], &["git switch main", "git switch -c topic"]),
-        ask("git.restore", "restore", "discards uncommitted changes").valued("-s --source --conflict").without("--ours --theirs -m --merge").does(restore)
+        ask("git.restore", "restore", "discards uncommitted changes").valued("-s --source --conflict").does(restore)
             .examples(&["git restore .", "git restore -SW src"], &["git restore --staged ."]),
         ask("git.clean", "clean", "deletes untracked files, of which git has no copy").valued("-e --exclude").without("-n").does(clean)
             .instead("List them with `-n` and remove the ones you mean by name, or spare the others with `-e`.")
             .examples(&["git clean -fd", "git -c clean.requireForce=false clean"], &["git clean -fn", "git clean -d"]),
         ask("git.rm-force", "rm", "deletes files with uncommitted changes").with("-f --f[orce]").without("--cached -n").does(|it| discard(it.all_operands(), true))
             .examples(&["git rm -rf src"], &["git rm -r src", "git rm -rf --cached src"]),
+        ask("git.mv-force", "mv", "overwrites a file").with("-f --f[orce]").without("-n").does(move_over)
+            .examples(&["git mv -f .env.example .env"], &["git mv .env.example .env"]),
+        off("git.abandon", "merge|rebase|cherry-pick|revert|am|reset|apply", "discards the changes made since it began").with("--abort --skip --merge -R --reverse")
+            .without("--check --cached").does(|it| if it.flags.operand(0) == Some("rebase") && it.flags.has("--merge") { Vec::new() } else { discard(Vec::new(), true) })
+            .examples(&["git rebase --abort", "git apply -R fix.patch"], &["git rebase --continue"]),
         ask("git.read-tree", "read-tree", "discards uncommitted changes").with("-u, --reset").without("-n").does(|_| discard(Vec::new(), true))
             .examples(&["git read-tree -u --reset HEAD"], &["git read-tree HEAD"]),
         ask("git.checkout-index", "checkout-index", "discards unstaged changes").with("-f --force").without("--prefix").does(|it| discard(it.all_operands(), false))
@@ -33,8 +38,8 @@ pub const TOOLS: &[Tool] = &[
         ask("git.submodule-force", "submodule deinit|update", "discards changes in submodules").with("-f --force").does(|_| one(GitEffect::DiscardInSubmodules))
             .instead("Commit or stash inside each submodule first.")
             .examples(&["git submodule deinit -f --all"], &["git submodule update --init"]),
-        ask("git.worktree-remove", "worktree remove", "deletes a worktree with its uncommitted work").with("-f --f[orce]")
-            .does(|it| it.operand(0).map_or(Vec::new(), |name| one(GitEffect::RemoveWorktree { name })))
+        ask("git.worktree-remove", "worktree remove", "deletes a worktree with its uncommitted work")
+            .does(|it| it.operand(0).map_or(Vec::new(), |name| one(GitEffect::RemoveWorktree { name, is_forced: it.flags.has("-f --f[orce]") })))
             .instead("Commit or stash in that worktree first.")
             .examples(&["git worktree remove --force ../topic"], &["git worktree remove ../topic"]),
         ask("git.stash-drop", "stash drop", "drops a stash").does(|it| one(GitEffect::DropStash { name: it.operand(0).or(Some("0".into())) }))
@@ -101,10 +106,24 @@ fn drop_refs(prefix: &str, names: Vec<Arg>) -> Vec<Effect> {
 }
 
 fn reset(it: &Use) -> Vec<Effect> {
-    // Where it goes cannot be known, a branch is nearly always sent to one that has its commits.
-    let to = it.operand(0).filter(|to| to.known().is_some());
-    let moves = to.map(|to| Effect::Git(GitEffect::SetRef { name: "HEAD".into(), to: Some(to) }));
-    discard(Vec::new(), true).into_iter().chain(moves).collect()
+    let discards = it.flags.has("--ha[rd]").then(|| discard(Vec::new(), true));
+    let moves = it
+        .operand(0)
+        .map(|to| Effect::Git(GitEffect::SetRef { name: "HEAD".into(), to: Some(to) }));
+    with_submodules(it, discards.into_iter().flatten().chain(moves).collect())
+}
+
+fn with_submodules(it: &Use, mut effects: Vec<Effect>) -> Vec<Effect> {
+    let recurses = !effects.is_empty() && it.flags.has("--recurse[-submodules]");
+    effects.extend(recurses.then_some(Effect::Git(GitEffect::DiscardInSubmodules)));
+    effects
+}
+
+fn move_over(it: &Use) -> Vec<Effect> {
+    let dir = GitCall::of(it.call).map(|git| git.dir).unwrap_or_default();
+    Vec::from_iter(it.operands().last().map(|to| Effect::Overwrite {
+        path: tenter::shell::join(&dir, to).to_string_lossy().into(),
+    }))
 }
 
 fn checkout(it: &Use) -> Vec<Effect> {
@@ -126,7 +145,7 @@ fn checkout(it: &Use) -> Vec<Effect> {
         }
         None => one(GitEffect::Checkout { words }),
     };
-    discards.into_iter().chain(resets).collect()
+    with_submodules(it, discards.into_iter().chain(resets).collect())
 }
 
 fn switch(it: &Use) -> Vec<Effect> {
@@ -192,7 +211,12 @@ fn is_now(time: &Arg) -> bool {
 
 fn expire(it: &Use) -> Vec<Effect> {
     let is_expiry = it.flags.operand(1) == Some("expire");
-    destroys_if(!is_expiry || it.flags.values("--expire --expire-unreachable").any(is_now))
+    let mut effects =
+        destroys_if(!is_expiry || it.flags.values("--expire --expire-unreachable").any(is_now));
+    // The list of stashes is a reflog too.
+    let takes_stashes = !effects.is_empty() && it.flags.has("--all");
+    effects.extend(takes_stashes.then_some(Effect::Git(GitEffect::DropStash { name: None })));
+    effects
 }
 
 fn prune(it: &Use) -> Vec<Effect> {

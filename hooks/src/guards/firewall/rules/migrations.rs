@@ -1,6 +1,7 @@
 //! ORMs and migration tools, where they reset a database.
 
-use super::super::rule::{Tool, ask, destroys_if};
+use super::super::effect::Effect;
+use super::super::rule::{Tool, Use, ask, destroys_if};
 use super::databases::{BACK_UP, sql};
 
 const RESETS: &str = "drops the database's tables and all their rows";
@@ -19,8 +20,8 @@ pub const TOOLS: &[Tool] = &[
         ask("migration.drizzle", "push*", "lets a change of schema drop data").with("--force").examples(&["drizzle-kit push --force"], &["drizzle-kit push"]),
     ]},
     Tool { programs: "rails rake hanami", valued: "-e", instead: MIGRATE, rules: &[
-        ask("migration.rails", "... db:drop*|db:reset*|db:purge*|db:migrate:reset|db:schema:load*|db:structure:load|db:truncate_all|db:seed:replant", RESETS)
-            .examples(&["bin/rails db:drop db:create", "bundle exec rake db:create db:schema:load"], &["rails db:migrate", "rails db:test:prepare"]),
+        ask("migration.rails", "... db:drop*|db:reset*|db:purge*|db:migrate:reset|db:schema:load*|db:structure:load|db:truncate_all|db:seed:replant", RESETS).does(unless_for_tests)
+            .examples(&["bin/rails db:drop db:create", "bundle exec rake db:create db:schema:load"], &["rails db:migrate", "RAILS_ENV=test rails db:reset"]),
         ask("migration.rails-zero", "db:migrate ... VERSION=0", RESETS).examples(&["rails db:migrate VERSION=0"], &["rails db:rollback"]),
         ask("migration.rails-runner", "runner|r *.delete_all*|*.destroy_all*", "deletes every row of a table")
             .does(|it| destroys_if(!it.call.words().contains("where")))
@@ -52,7 +53,7 @@ pub const TOOLS: &[Tool] = &[
         ask("migration.knex", "migrate:rollback", RESETS).with("--all").examples(&["knex migrate:rollback --all"], &["knex migrate:rollback"]),
     ]},
     Tool { programs: "mix", valued: "", instead: MIGRATE, rules: &[
-        ask("migration.ecto", "... ecto.drop*|ecto.reset*|ash.reset", RESETS).examples(&["mix ecto.reset", "mix do ecto.drop, ecto.create"], &["mix ecto.migrate"]),
+        ask("migration.ecto", "... ecto.drop*|ecto.reset*|ash.reset", RESETS).does(unless_for_tests).examples(&["mix ecto.reset", "mix do ecto.drop, ecto.create"], &["mix ecto.migrate"]),
         ask("migration.ecto-rollback", "ecto.rollback", RESETS).with("--all").examples(&["mix ecto.rollback --all"], &["mix ecto.rollback"]),
     ]},
     Tool { programs: "flyway liquibase dbmate goose sea-orm-cli atlas", valued: "-dir", instead: MIGRATE, rules: &[
@@ -77,3 +78,12 @@ pub const TOOLS: &[Tool] = &[
         ask("migration.cms-query", "", "loses data").does(sql).instead(BACK_UP).examples(&["wp db query 'TRUNCATE wp_posts'"], &["wp db query 'SELECT 1'"]),
     ]},
 ];
+
+/// Rails and Mix keep a database for tests, which each run fills anew.
+fn unless_for_tests(it: &Use) -> Vec<Effect> {
+    let is_set = |name: &&str| {
+        it.call.variable(name) == Some("test")
+            || it.call.args.iter().any(|arg| arg.text == format!("{name}=test"))
+    };
+    destroys_if(!["RAILS_ENV", "MIX_ENV"].iter().any(is_set))
+}

@@ -20,6 +20,8 @@ pub struct Entry {
     pub command: String,
     /// It has been restored, or holds what a restore replaced. It is then taken only by its id.
     pub is_settled: bool,
+    /// The user was asked about the command, and may have declined.
+    pub was_asked: bool,
     /// A folder comes before what it holds.
     pub items: Vec<Item>,
 }
@@ -35,6 +37,8 @@ pub enum Item {
         path: ExactPath,
         mode: u32,
         content: String,
+        /// It was kept only to make its folder whole again, so it never replaces a file.
+        is_spare: bool,
     },
     Link {
         path: ExactPath,
@@ -67,6 +71,7 @@ impl Entry {
             project: dirs::resolve(dirs.project()).into(),
             command: text::excerpt(command, 200),
             is_settled: false,
+            was_asked: false,
             items: Vec::new(),
         }
     }

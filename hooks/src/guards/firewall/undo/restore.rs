@@ -7,10 +7,11 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use tenter::dirs::{self, Dirs};
-use tenter::git::Repo;
+use tenter::git::{Listing, Repo};
 use tenter::text;
 
 use super::super::loss::AtRisk;
+use super::survey::Limits;
 use super::{Entry, Item, Store};
 
 pub struct Restored {
@@ -22,13 +23,14 @@ pub struct Restored {
 
 pub fn restore(mut store: Store, dirs: &Dirs, mut entry: Entry) -> Result<Restored> {
     // What is replaced is kept whatever its size.
-    store.max_copy = u64::MAX;
+    store.limits = Limits::NONE;
     let restored = store.hold(|save| {
         let is_due = |item: &&Item| !is_in_place(item);
         let replaced: Vec<_> = entry.items.iter().filter(is_due).filter_map(replaced_by).collect();
         let before =
             Entry { is_settled: true, ..Entry::new(dirs, &format!("tenter undo {}", entry.id)) };
         let replaced = save(before, &replaced.iter().collect::<Vec<_>>())
+            .and_then(|kept| kept.left_out.map_or(Ok(kept.id), Err))
             .context("nothing was restored, because what it would replace could not be kept")?;
 
         let (mut items, mut folders) = (Vec::new(), Vec::new());
@@ -59,7 +61,8 @@ pub fn is_in_place(item: &Item) -> bool {
     match item {
         Item::Folder { .. } => meta.is_some_and(|it| it.is_dir()),
         Item::Link { path, target } => path.read_link().is_ok_and(|it| it == **target),
-        Item::File { path, mode, content } => {
+        Item::File { is_spare: true, .. } => meta.is_some(),
+        Item::File { path, mode, content, .. } => {
             meta.is_some_and(|it| it.is_file() && it.permissions().mode() & 0o7777 == *mode)
                 && File::open(&**path)
                     .and_then(|file| text::digest_of(file, |_| Ok(())))
@@ -72,6 +75,30 @@ pub fn is_in_place(item: &Item) -> bool {
             git(&["stash", "list", "--format=%H"]).is_some_and(|it| it.contains(commit))
         }
     }
+}
+
+/// Whether an entry's command has run, as far as can be seen. After a no, files only hold later work.
+pub fn has_run(entry: &Entry) -> bool {
+    let is_as_committed = |path: &Path| {
+        Repo::discover(path).is_some_and(|repo| {
+            repo.relative(path).is_some_and(|it| {
+                repo.is_in_head(&it)
+                    && repo.status_of(&[it], Listing::Tracked).is_ok_and(|it| it.is_empty())
+            })
+        })
+    };
+    let is_lost = |item: &Item| match item {
+        Item::File { path, .. } => {
+            path.symlink_metadata().ok().is_none_or(|it| it.len() == 0) || is_as_committed(path)
+        }
+        _ => true,
+    };
+    entry
+        .items
+        .iter()
+        .filter(|item| !is_in_place(item))
+        .take(64)
+        .any(|item| !entry.was_asked || is_lost(item))
 }
 
 /// Paths are stored with their links resolved, so a link above one has appeared since.
@@ -115,14 +142,30 @@ fn put_back(store: &Store, item: &Item) -> Result<()> {
     let repo = || Repo::at(path).context("its repository is gone");
     match item {
         Item::Ref { name, target, .. } => {
-            let current = repo()?.branch().map_or("HEAD".into(), |it| format!("refs/heads/{it}"));
-            // Unlike `--hard`, `--keep` refuses to lose a change.
-            let args = if *name == current {
-                ["reset", "--keep", target]
-            } else {
-                ["update-ref", name, target]
-            };
-            git(&args, Stdio::null())
+            let repo = repo()?;
+            let current = repo.branch().map_or("HEAD".into(), |it| format!("refs/heads/{it}"));
+            let newer = repo.git([
+                "rev-list",
+                "-1",
+                "--ignore-missing",
+                name,
+                "--not",
+                target,
+                &format!("--exclude={name}"),
+                "--exclude=refs/stash",
+                "--glob=refs/*",
+                "--",
+            ])?;
+            ensure!(
+                newer.is_empty(),
+                "it has new commits since. `git branch NAME {target:.12}` brings the old ones back beside them"
+            );
+            match name.strip_prefix("refs/heads/") {
+                // Unlike `--hard`, `--keep` refuses to lose a change.
+                _ if *name == current => git(&["reset", "--keep", target], Stdio::null()),
+                Some(branch) => git(&["branch", "--force", branch, target], Stdio::null()),
+                None => git(&["update-ref", name, target], Stdio::null()),
+            }
         }
         Item::Stash { commit, .. } => {
             let subject = repo()?.git(["log", "-1", "--format=%s", commit])?;

@@ -1,31 +1,37 @@
 //! The private folder of copies. One lock covers saving and pruning, so neither undoes the other.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File, Metadata};
+use std::collections::BTreeSet;
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use tenter::dirs::Dirs;
 use tenter::git::{Repo, git2};
 use tenter::state::{self, Stored};
 use tenter::text;
-use walkdir::WalkDir;
 
 use super::super::Settings;
-use super::super::loss::{self, AtRisk};
+use super::super::loss::AtRisk;
 use super::entry::{Entry, Item};
+use super::survey::{Limits, Survey};
 
-const MOST_PATHS: usize = 20_000;
+pub struct Kept {
+    /// The new entry, unless there was nothing to keep.
+    pub id: Option<String>,
+    /// Why something that is at risk is not in it.
+    pub left_out: Option<anyhow::Error>,
+}
 
 pub struct Store {
     dir: PathBuf,
     keep: SignedDuration,
     max_store: u64,
-    pub(super) max_copy: u64,
+    pub(super) limits: Limits,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -38,16 +44,17 @@ impl Stored for Usage {
     const VERSION: u32 = 1;
 }
 
-/// In this order, a folder comes before what it holds.
-type Paths = BTreeMap<PathBuf, Metadata>;
-
 impl Store {
     pub fn new(dirs: &Dirs, settings: &Settings) -> Result<Self> {
         Ok(Self {
             dir: dirs.state()?.join("undo"),
             keep: SignedDuration::from_hours(24 * i64::from(settings.keep_days)),
             max_store: u64::from(settings.max_store_mb) << 20,
-            max_copy: u64::from(settings.max_copy_mb.min(settings.max_store_mb)) << 20,
+            limits: Limits {
+                bytes: u64::from(settings.max_copy_mb.min(settings.max_store_mb)) << 20,
+                paths: 20_000,
+                time: Duration::from_secs(10),
+            },
         })
     }
 
@@ -75,15 +82,15 @@ impl Store {
         state::write(&self.entry(&entry.id), entry)
     }
 
-    /// Keeps all that is at risk, and with it the other paths that are `touched` if they fit too.
+    /// Keeps all that is at risk and fits, and with it the other paths that are `touched` if there is room.
     pub(super) fn save(
         &self,
         entry: Entry,
         at_risk: &[&AtRisk],
         touched: &[PathBuf],
-    ) -> Result<Option<String>> {
+    ) -> Result<Kept> {
         self.locked(|usage| {
-            let id = self.add(usage, entry, at_risk, touched)?;
+            let kept = self.add(usage, entry, at_risk, touched)?;
             let is_due =
                 Timestamp::now().duration_since(usage.pruned) > SignedDuration::from_hours(1);
             // The copy is safe, and pruning is tried again with the next.
@@ -92,14 +99,14 @@ impl Store {
             {
                 *usage = Usage { bytes, pruned: Timestamp::now() };
             }
-            Ok(id)
+            Ok(kept)
         })
     }
 
     /// Runs a restore, during which nothing is pruned. It is handed a way to save what it replaces.
     pub(super) fn hold<T>(
         &self,
-        restore: impl FnOnce(&mut dyn FnMut(Entry, &[&AtRisk]) -> Result<Option<String>>) -> Result<T>,
+        restore: impl FnOnce(&mut dyn FnMut(Entry, &[&AtRisk]) -> Result<Kept>) -> Result<T>,
     ) -> Result<T> {
         self.locked(|usage| restore(&mut |entry, at_risk| self.add(usage, entry, at_risk, &[])))
     }
@@ -114,18 +121,26 @@ impl Store {
         mut entry: Entry,
         at_risk: &[&AtRisk],
         touched: &[PathBuf],
-    ) -> Result<Option<String>> {
-        let needed = at_risk
-            .iter()
-            .filter_map(|it| if let AtRisk::Path(path) = it { Some(path) } else { None });
-        let paths = self.survey(needed.clone().chain(touched)).or_else(|_| self.survey(needed))?;
-        let dropped: Vec<_> = at_risk
-            .iter()
-            .filter_map(|it| if let AtRisk::Ref { name, .. } = it { Some(&**name) } else { None })
-            .collect();
-        let mut pack = |repo, commit| {
-            let pack = pack(repo, commit, &dropped).filter(|it| it.len() as u64 <= self.max_copy);
-            pack.map(|pack| self.put(usage, &*pack)).transpose()
+    ) -> Result<Kept> {
+        let mut survey = Survey::new(self.limits, &self.dir);
+        let (mut left_out, mut dropped) = (None, Vec::new());
+        for item in at_risk {
+            match item {
+                AtRisk::Path(path) => left_out = survey.add(path, false).err().or(left_out),
+                AtRisk::Ref { name, .. } => dropped.push(&**name),
+                AtRisk::Stash { .. } => {}
+            }
+        }
+        // Git has these, so no harm is done if they do not fit.
+        touched.iter().for_each(|path| _ = survey.add(path, true));
+
+        let mut pack = |repo, commit| match pack(repo, commit, &dropped) {
+            Some(pack) if pack.len() as u64 > self.limits.bytes => {
+                left_out =
+                    Some(anyhow!("its commits are more than {} MB", self.limits.bytes >> 20));
+                Ok(None)
+            }
+            pack => pack.map(|pack| self.put(usage, &*pack)).transpose(),
         };
         for item in at_risk {
             entry.items.push(match item {
@@ -143,7 +158,12 @@ impl Store {
                 },
             });
         }
-        for (path, meta) in paths {
+        let started = Instant::now();
+        for (path, (meta, is_spare)) in survey.paths {
+            if started.elapsed() > self.limits.time {
+                left_out = Some(anyhow!("there was too much to copy in time"));
+                break;
+            }
             let mode = meta.permissions().mode() & 0o7777;
             entry.items.push(if meta.is_dir() {
                 Item::Folder { path: path.into(), mode }
@@ -152,38 +172,12 @@ impl Store {
             } else {
                 let file =
                     File::open(&path).with_context(|| format!("cannot read {}", path.display()))?;
-                Item::File { content: self.put(usage, file)?, path: path.into(), mode }
+                Item::File { content: self.put(usage, file)?, path: path.into(), mode, is_spare }
             });
         }
-        if entry.items.is_empty() {
-            return Ok(None);
-        }
-        self.write(&entry)?;
-        Ok(Some(entry.id))
-    }
-
-    /// All that is to be copied, if it is within the limits.
-    fn survey<'a>(&self, roots: impl Iterator<Item = &'a PathBuf>) -> Result<Paths> {
-        let (mut paths, mut size) = (Paths::new(), 0);
-        for root in roots.filter(|it| it.symlink_metadata().is_ok()) {
-            let is_wanted = |it: &walkdir::DirEntry| {
-                it.depth() == 0 || !loss::is_junk(it.file_name().as_ref()) && it.path() != self.dir
-            };
-            for found in
-                WalkDir::new(root).follow_root_links(false).into_iter().filter_entry(is_wanted)
-            {
-                let (found, is_known) =
-                    found.map(|it| (it.clone(), paths.contains_key(it.path())))?;
-                let meta = found.metadata()?;
-                if !is_known && (meta.is_file() || meta.is_dir() || meta.is_symlink()) {
-                    size += if meta.is_file() { meta.len() } else { 0 };
-                    paths.insert(found.into_path(), meta);
-                }
-                ensure!(size <= self.max_copy, "it is larger than {} MB", self.max_copy >> 20);
-                ensure!(paths.len() <= MOST_PATHS, "it is more than {MOST_PATHS} files");
-            }
-        }
-        Ok(paths)
+        let id =
+            (!entry.items.is_empty()).then(|| self.write(&entry).map(|()| entry.id)).transpose()?;
+        Ok(Kept { id, left_out })
     }
 
     /// Stores content under its digest, without holding it in memory.
