@@ -34,6 +34,7 @@ fn an_env_file_is_stopped_however_it_would_get_in() {
         assert!(guard.bash(command).blocks(), "{command}");
     }
     assert!(guard.bash("git add $FILES").asks());
+    assert!(guard.bash("git ls-files -mo | grep -v js | xargs git add").asks());
     for command in [
         "git add b.js && git commit -m x",
         "git commit -am x",
@@ -42,6 +43,8 @@ fn an_env_file_is_stopped_however_it_would_get_in() {
         "cd api && git add *",
         "git add . ':!api/.env'",
         "git add $(git diff --name-only)",
+        "git add $(git diff --name-only | grep js | sort)",
+        "git ls-files -m | xargs git add",
         "echo .env >> .gitignore && git add . && git commit -m x",
         "git add . && git reset api/.env && git commit -m x",
         "git add . && git rm --cached api/.env",
@@ -110,6 +113,55 @@ fn only_a_secret_that_the_commit_adds_is_stopped_and_it_is_never_shown() {
         std::fs::remove_file(project.path(name)).unwrap();
     }
     assert!(guard.bash(&format!("echo 'k = \"{key}\"' > new.py && {COMMIT_ALL}")).blocks());
+}
+
+#[test]
+fn what_only_running_the_line_would_tell_is_asked_about_only_if_something_is_found() {
+    let [key, old] = ["new", "old"].map(|seed| format!("ghp_{}", secrets::sample(seed, 36)));
+    let project =
+        Sandbox::new().file("a.js", format!("k = '{old}'\n")).file(".gitignore", ".env\n");
+    let project = project.committed().file(".env", "A=1\n").file("b.js", "").file(".env.d.ts", "");
+    let guard = project.hook("env-guard");
+    for command in [
+        "git add $FILES && git commit -m x".into(),
+        "sed -i s/k/key/ a.js && git commit -am x".into(),
+        format!("sed -i 's/{old}/none/' a.js && git commit -am x"),
+        format!("sed -i 's/1/{key}/' .env && {COMMIT_ALL}"),
+    ] {
+        assert_eq!(guard.bash(&command).to_string(), "exit 0\n", "{command}");
+    }
+    for editor in ["sed -i", "perl -pi -e"] {
+        let answer = guard.bash(&format!("{editor} 's/{old}/{key}/' a.js && git commit -am x"));
+        assert!(
+            answer.assert_says("  a.js: github").asks() && !format!("{answer:?}").contains(&key)
+        );
+    }
+}
+
+#[test]
+fn a_statement_that_is_only_indented_formatted_or_moved_is_old() {
+    let project = Sandbox::new().file("a.js", "console.log('a')\n// debugger\n").committed();
+    let blocks = |a: &str, b: &str| {
+        project.write("a.js", a);
+        project.write("b.js", b);
+        project.hook("pre-commit-guard").bash(COMMIT_ALL).blocks()
+    };
+    assert!(!blocks("try {\n  console.log(\"a\");\n} finally {}\n", ""));
+    assert!(!blocks("run()\n", "function run() {\n  console.log('a')\n}\n"));
+    assert!(blocks("  console.log('a')\n", "  console.log('a')\n"));
+    assert!(blocks("console.log('b')\n", ""));
+    assert!(blocks("debugger\n", ""));
+}
+
+#[test]
+fn a_committed_env_file_may_move_with_its_folder() {
+    let project = Sandbox::new().file("web/.env.development", "PORT=1\n").committed();
+    let guard = project.hook("env-guard");
+    guard.bash("git mv web app && git commit -m x").assert_silent();
+    project.sh("mv web app");
+    guard.bash(COMMIT_ALL).assert_silent();
+    project.write("app/.env.development", "PORT=1\nA=2\n");
+    assert!(guard.bash(COMMIT_ALL).blocks());
 }
 
 #[test]

@@ -88,9 +88,13 @@ fn the_shell_is_held_to_the_same_rules() {
         pass [ -f .env ] || cp .env.example .env
         pass if [ ! -f .env ]; then cp .env.example .env; fi
         pass echo B=1 >> .env.test
+        pass git mv .env.test tls/
+        ask mv .env.test .env
         pass rm -f .env.absent link
         pass rm -rf node_modules Cargo.lock api/.env
         pass cp Cargo.lock tls/
+        pass git show HEAD:Cargo.lock > ~/Cargo.lock
+        block git show HEAD:Cargo.lock > tls/Cargo.lock
         pass cargo update && npm install && go mod tidy"#,
     );
 }

@@ -1,4 +1,4 @@
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::Path;
 
@@ -14,7 +14,8 @@ hook! {
     /// It blocks a `git add` or `git commit` that would take in an env file (`.env`, `.env.*`,
     /// `*.env`), and a commit whose added lines hold a secret. It judges what the commit will
     /// contain: the index, plus what the same line writes, ignores and stages first. Where only
-    /// running the line would tell, as for `git add $FILES`, it asks.
+    /// running the line would tell, as for `git add $FILES` or `sed -i`, it looks at all that could be
+    /// taken in and at the text that the line brings, and asks if it finds something.
     ///
     /// Templates such as `.env.example`, and env files that the last commit already has, are only
     /// scanned for secrets. The rules and exceptions of `secret-scanner` apply, and a line that is
@@ -86,7 +87,8 @@ fn judge(ctx: &Context, prediction: &Prediction) -> Option<Verdict> {
         if change.is_deleted() || files::matches(&settings.allow, &change.path) {
             continue;
         }
-        let is_env = files::is_env(&change.path) && change.is_new();
+        let is_env =
+            files::is_env(&change.path) && change.is_new() && !is_moved(prediction, change);
         let is_scanned = !is_env && prediction.commit.is_some() && !scanner.excludes(&change.path);
         let found = if is_scanned { new_leaks(&scanner, change) } else { Vec::new() };
         if (is_env || !found.is_empty()) && !is_encrypted(prediction, change) {
@@ -95,19 +97,31 @@ fn judge(ctx: &Context, prediction: &Prediction) -> Option<Verdict> {
         }
     }
 
+    let brought = brought_in(ctx, prediction, &scanner, &settings);
+
     // An env file is one by its name, whatever it will turn out to hold.
     let by_name = env_files.iter().map(|change| change.doubt() < Doubt::Presence);
-    let is_certain = by_name.chain(leaks.iter().map(|(change, _)| change.is_certain())).max()?;
+    let by_content = leaks.iter().map(|(change, _)| change.is_certain());
+    let is_certain = by_name.chain(by_content).chain(brought.iter().map(|_| false)).max()?;
     let (level, mood) = if is_certain { (Level::Block, "would") } else { (Level::Ask, "may") };
     let named = env_files.iter().map(|change| format!("{}: an env file", change.show()));
     let held = leaks
         .iter()
         .map(|(change, leak)| format!("{}:{}: {}", change.show(), leak.line, leak.finding.kind));
-    let list = text::listing(named.chain(held), MAX_LISTED);
+    let has_leaks = !leaks.is_empty() || !brought.is_empty();
+    let list = text::listing(named.chain(held).chain(brought), MAX_LISTED);
     let action = if prediction.commit.is_some() { "commit" } else { "`git add`" };
     let verdict = Verdict::stop(level, format!("This {action} {mood} take in:{list}"));
     let rule = if env_files.is_empty() { "secret" } else { "env-file" };
-    Some(verdict.instead(advice(&env_files, !leaks.is_empty())).by_rule(rule))
+    Some(verdict.instead(advice(&env_files, has_leaks)).by_rule(rule))
+}
+
+/// Whether it is an env file of the last commit, unchanged under a new name.
+fn is_moved(prediction: &Prediction, change: &Change) -> bool {
+    let mut gone =
+        prediction.changes.iter().filter(|it| it.is_deleted() && files::is_env(&it.path));
+    change.is_certain()
+        && gone.any(|old| old.old_text().is_some_and(|it| Some(&*it) == change.text()))
 }
 
 /// The whole text is scanned, because a key spans lines and a value's name may stand on an old one.
@@ -126,6 +140,39 @@ fn new_leaks(scanner: &Scanner, change: &Change) -> Vec<Leak> {
         });
     }
     leaks
+}
+
+/// The secrets in the scripts of edits in place, such as `sed -i`, to the files of a commit. One
+/// that the file has already is what the script looks for.
+fn brought_in(
+    ctx: &Context,
+    prediction: &Prediction,
+    scanner: &Scanner,
+    settings: &Settings,
+) -> Vec<String> {
+    let is_open = |change: &&Change| {
+        prediction.commit.is_some()
+            && !change.is_certain()
+            && !files::matches(&settings.allow, &change.path)
+            && !scanner.excludes(&change.path)
+    };
+    let open: HashMap<_, _> =
+        prediction.changes.iter().filter(is_open).map(|it| (&*it.path, it)).collect();
+    let writes = if open.is_empty() { Vec::new() } else { ctx.writes() };
+    let mut found = Vec::new();
+    for write in writes.iter().filter(|it| it.after().is_none()) {
+        let path = files::relative(&write.path, &prediction.repo().root);
+        let Some(change) = path.and_then(|path| open.get(&*path).copied()) else { continue };
+        let mut leaks = scanner.scan(write.change().1);
+        if !leaks.is_empty() && !is_encrypted(prediction, change) {
+            let held = scanner.scan(change.text().unwrap_or_default());
+            leaks.retain(|it| {
+                !it.is_marked && held.iter().all(|old| old.fingerprint != it.fingerprint)
+            });
+            found.extend(leaks.iter().map(|it| format!("{}: {}", change.show(), it.finding.kind)));
+        }
+    }
+    found
 }
 
 /// git-crypt and transcrypt commit ciphertext in place of what is on disk.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::CommitCall;
 use super::pathspec::{Pathspecs, within};
 use crate::shell::effects::{self, Effect, Mode};
-use crate::shell::{Arg, Call, Flags, GitCall, Line, UNKNOWN, join, read_script};
+use crate::shell::{Arg, Call, Flags, GitCall, Line, UNKNOWN, is_among, join, read_script};
 use crate::{dirs, writes};
 
 /// Paths are from the top of the work tree.
@@ -146,15 +146,10 @@ impl Reader<'_> {
     }
 
     fn add(&self, flags: &Flags) -> Option<Step> {
-        let lists_changes = |word: &&Arg| {
-            self.line
-                .producer(word)
-                .and_then(GitCall::of)
-                .is_some_and(|git| git.subcommand == "diff")
-        };
-        let are_changes = !flags.operands.is_empty() && flags.operands.iter().all(lists_changes);
+        let are_tracked =
+            !flags.operands.is_empty() && flags.operands.iter().all(|it| self.lists_tracked(it));
         let takes = match () {
-            () if are_changes
+            () if are_tracked
                 || is_interactive(flags)
                 || flags.has("-u --u[pdate] --renormalize") =>
             {
@@ -166,6 +161,17 @@ impl Reader<'_> {
         let everything = flags.has("-A --a[ll] -u --u[pdate]").then(|| Pathspecs::of(""));
         let specs = self.specs(flags, 0).or(everything)?;
         Some(Step::Add { specs, takes, only_intends: flags.has("-N --intent-to-add") })
+    }
+
+    /// Whether a word is git's own list of tracked files, or a selection from that.
+    fn lists_tracked(&self, word: &str) -> bool {
+        let selects = |call: &&Call| is_among("grep egrep rg head tail sort uniq", call.program());
+        let source = |call: &&Call| self.line.producer(&Some(call).filter(|it| selects(it))?.input);
+        let first = std::iter::successors(self.line.producer(word), source).last();
+        first.and_then(GitCall::of).is_some_and(|git| {
+            matches!(git.subcommand, "diff" | "ls-files")
+                && !Flags::parse(git.args, "").has("-o --o[thers]")
+        })
     }
 
     fn commit(&self, flags: &Flags) -> Step {

@@ -125,10 +125,12 @@ pub fn is_generated(path: &Path) -> bool {
         || GENERATED_NAMES.iter().any(|mark| name.contains(mark))
 }
 
-/// `.env`, `.env.*` or `*.env`, unless it is a template.
+/// `.env`, `.env.*` or `*.env`, unless it is a template or only declares types.
 pub fn is_env(path: &Path) -> bool {
     let name = folded_name(path);
-    (name.ends_with(".env") || name.starts_with(".env.")) && !is_template(path)
+    (name.ends_with(".env") || name.starts_with(".env."))
+        && !is_template(path)
+        && !name.ends_with(".d.ts")
 }
 
 /// A stand-in that is meant to be committed, such as `.env.example` or `sample.env`.

@@ -1,10 +1,11 @@
 mod languages;
 mod mask;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use tenter::commit::Change;
 use tenter::prelude::*;
+use tenter::writes::{Added, added_lines};
 use tenter::{files, text};
 
 use languages::Language;
@@ -58,7 +59,12 @@ fn check(ctx: &Context) -> Result<Verdict> {
                 || files::matches(&settings.exclude, path))
         };
         let changes = commit.changes.iter().filter(|change| change.is_certain()).filter(is_ours);
-        let found: Vec<_> = changes.flat_map(|change| leftovers(change, &settings)).collect();
+        let mut found: Vec<_> =
+            changes.clone().flat_map(|change| leftovers(change, &settings)).collect();
+        if !found.is_empty() {
+            discount_moved(&mut found, changes);
+        }
+        let found: Vec<_> = found.into_iter().map(|it| it.place).collect();
         if !found.is_empty() {
             let count = text::count(found.len(), "debugging statement");
             return Ok(Verdict::block(format!("This commit adds {count}:{}", text::listing(found, MAX_LISTED)))
@@ -68,8 +74,32 @@ fn check(ctx: &Context) -> Result<Verdict> {
     Ok(Verdict::PASS)
 }
 
-/// Each as `file:line: statement`.
-fn leftovers(change: &Change, settings: &Settings) -> Vec<String> {
+struct Leftover {
+    /// `file:line: statement`.
+    place: String,
+    gist: String,
+}
+
+/// A line without what a formatter would change.
+fn gist(line: &str) -> String {
+    line.replace(|c: char| c.is_whitespace() || c == ';', "").replace('\'', "\"")
+}
+
+/// A statement that was only indented, formatted or moved to another file is an old one.
+fn discount_moved<'a>(found: &mut Vec<Leftover>, changes: impl Iterator<Item = &'a Change>) {
+    let mut removed: HashMap<String, usize> = HashMap::new();
+    for change in changes {
+        let old = change.old_text().unwrap_or_default();
+        for line in added_lines(change.text().unwrap_or_default(), &old) {
+            *removed.entry(gist(line.text)).or_default() += 1;
+        }
+    }
+    found.retain(|it| {
+        removed.get_mut(&it.gist).filter(|left| **left > 0).map(|left| *left -= 1).is_none()
+    });
+}
+
+fn leftovers(change: &Change, settings: &Settings) -> Vec<Leftover> {
     let extension = files::extension(&change.path);
     let language = Language::of(&extension);
     let is_its = |key: &str| key.trim_start_matches(['*', '.']).eq_ignore_ascii_case(&extension);
@@ -81,11 +111,12 @@ fn leftovers(change: &Change, settings: &Settings) -> Vec<String> {
     };
     let code = mask::code_of(text, language.syntax, &extension);
     let suppressions = language.suppressions(text, &code);
-    let judge = |line: tenter::writes::Added| {
+    let judge = |line: Added| {
         let range = line.offset..line.offset + line.text.len();
         let mut found = statements.iter().filter(|it| it.is_in(&code, range.clone()));
         let statement = found.find(|it| !suppressions.cover(it, line.number))?;
-        Some(format!("{}:{}: {}", change.show(), line.number, statement.name))
+        let place = format!("{}:{}: {}", change.show(), line.number, statement.name);
+        Some(Leftover { place, gist: gist(line.text) })
     };
     change
         .added()

@@ -22,7 +22,7 @@ pub fn objection(ctx: &Context, write: &Write, path: &Path) -> Option<Objection>
     }
     if let Some(command) = files::lockfile_command(path) {
         let is_spared = write.removes() && is_committed(path)
-            || is_copy_of(write, files::is_lockfile) && write.creates();
+            || write.creates() && (is_copy_of(write, files::is_lockfile) || is_scratch(ctx, path));
         let advice = format!("Change the manifest and run `{command}`, which regenerates it.");
         return (!is_spared)
             .then(|| Objection::new("lockfile", Level::Block, "is a lockfile", advice));
@@ -31,7 +31,8 @@ pub fn objection(ctx: &Context, write: &Write, path: &Path) -> Option<Objection>
     let is_guarded = files::is_env(path)
         && !path.is_dir()
         && !is_committed(path)
-        && !is_from_template(ctx, write);
+        && !is_from_template(ctx, write)
+        && !is_committed_one_moved(write);
     let advice =
         "Put new names in the template, such as `.env.example`, and say which values are needed.";
     is_guarded.then(|| Objection::new("env-file", Level::Ask, "is an env file", advice))
@@ -90,6 +91,17 @@ fn is_credential(path: &Path) -> bool {
 fn is_committed(path: &Path) -> bool {
     let repo = path.parent().and_then(Repo::discover);
     repo.is_some_and(|repo| repo.relative(path).is_some_and(|path| repo.is_in_head(&path)))
+}
+
+fn is_committed_one_moved(write: &Write) -> bool {
+    let Action::Receives { from, moves: true, .. } = &write.action else { return false };
+    write.creates() && files::is_env(from) && is_committed(from)
+}
+
+/// Outside the project and any repository, as a copy that is made for a comparison is.
+fn is_scratch(ctx: &Context, path: &Path) -> bool {
+    files::relative(path, ctx.dirs.project()).is_none()
+        && path.parent().and_then(Repo::discover).is_none()
 }
 
 fn is_copy_of(write: &Write, is_source: fn(&Path) -> bool) -> bool {

@@ -36,7 +36,7 @@ const READERS: &[(&str, &str, Reads)] = &[
     ("sort", "-k -t -S", Unless("--compress-program")),
     ("base64 base32 shuf iconv", "-f -t -n -w", Unless("-o --output")),
     ("yq", "-o -p", Unless("-i -s --inplace --in-place --split-exp")),
-    ("date", "-d -r -f -v -I? --date", Unless("-s --set")),
+    ("date", "-d -r -f -v -I? --date", When(date)),
     ("fd fdfind", "-e -t -E -d", When(|call, flags| call.delegates || !flags.has("-x -X --exec --exec-batch"))),
     ("uniq", "-f -s -w", UpTo(1)),
     ("xxd", "-c -g -l -s -o", UpTo(1)),
@@ -57,7 +57,11 @@ const READERS: &[(&str, &str, Reads)] = &[
     ("tenter", "", When(tenter)),
     ("npm pnpm", "", Verbs("ls list view info why explain outdated")),
     ("pip pip3", "", Verbs("list show freeze")),
-    ("go", "", Verbs("version doc")),
+    ("go", "", When(go)),
+    ("cargo", "", When(cargo)),
+    ("cloc", "", Unless("--out --report-file --sql --strip-comments --ignored --counted --found --categorized --extract-with")),
+    ("python python3", "", When(|call, _| call.args.starts_with(&["-m".into(), "json.tool".into()]))),
+    ("json.tool", "--indent", UpTo(1)),
 ];
 
 /// They do nothing themselves, and what they run is judged in its own right.
@@ -97,9 +101,7 @@ pub fn only_reads(call: &Call) -> bool {
     if is_wrapper(call) {
         return program != "time" || !Flags::leading(&call.args, "-f").0.has("-o --output");
     }
-    if matches!(&call.args[..], [only] if only.as_str() == "--version")
-        && is_among(HAS_VERSION, program)
-    {
+    if matches!(&call.args[..], [only] if asks_version(program, only)) {
         return true;
     }
     let Some((_, valued, reads)) =
@@ -115,6 +117,38 @@ pub fn only_reads(call: &Call) -> bool {
         Verbs(verbs) => flags.operand(0).is_some_and(|verb| is_among(verbs, verb)),
         When(test) => test(call, &flags),
     }
+}
+
+fn asks_version(program: &str, flag: &str) -> bool {
+    match flag {
+        "--version" => is_among(HAS_VERSION, program),
+        "-v" => is_among("node npm pnpm yarn bun ruby perl php make docker", program),
+        "-V" => is_among("python python3 pip pip3 uv poetry cargo rustc deno", program),
+        _ => false,
+    }
+}
+
+/// An operand that is no format sets the clock.
+fn date(_: &Call, flags: &Flags) -> bool {
+    !flags.has("-s --set")
+        && (flags.has("-j") || flags.operands.iter().all(|it| it.starts_with('+')))
+}
+
+fn go(call: &Call, flags: &Flags) -> bool {
+    let does_more = |arg: &str| {
+        is_among(
+            "w u mod toolexec",
+            arg.trim_start_matches('-').split('=').next().unwrap_or_default(),
+        )
+    };
+    flags.operand(0).is_some_and(|verb| is_among("version doc env list", verb))
+        && !call.args.iter().any(|arg| arg.starts_with('-') && does_more(arg))
+}
+
+/// Unless it is told not to, Cargo writes a lockfile that is missing or out of date.
+fn cargo(_: &Call, flags: &Flags) -> bool {
+    flags.operand(0).is_some_and(|verb| is_among("tree metadata", verb))
+        && flags.has("--locked --frozen --no-deps")
 }
 
 fn find(call: &Call, _: &Flags) -> bool {
