@@ -1,5 +1,7 @@
 //! What the hooks that run after an edit share: their start, and what they have told the model.
 
+use std::cell::LazyCell;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -8,6 +10,7 @@ use tenter::prelude::*;
 use tenter::state::{self, Stored};
 use tenter::text;
 
+use super::blame::Blame;
 use super::checks::{Check, LanguageName, Outcome, Problem, Project, Tally, report};
 
 /// Judges the project of the file that was just edited. An error is the cause that `check` could not run.
@@ -65,34 +68,88 @@ impl Memory {
     }
 }
 
-/// The problems that hooks have reported for the latest calls: the call, the hook and the problems.
+/// What hooks have reported for the latest calls.
 #[derive(Default, Serialize, Deserialize)]
 struct Told {
-    reports: Vec<(String, String, Tally)>,
+    reports: Vec<Report>,
 }
-session_state!(Told in "told-problems", version 1);
+session_state!(Told in "told-problems", version 2);
+
+#[derive(Serialize, Deserialize)]
+struct Report {
+    call: String,
+    hook: String,
+    problems: Tally,
+    /// If it has errors in the edited file, whether one is a syntax error.
+    is_syntax: Option<bool>,
+}
 
 /// Removes the problems that another hook has reported for this same call, and claims the others.
-pub fn claim(ctx: &Context, hook: &Hook, problems: &mut Vec<&Problem>) {
+pub fn claim(project: &Project, hook: &Hook, problems: &mut Vec<&Problem>) {
     const MOST_REPORTS: usize = 12;
+    let ctx = project.ctx;
     let Some(call) = ctx.event.call_id().filter(|_| !problems.is_empty()) else { return };
     if ctx.config().switches(hook).shadow {
         return;
     }
+    let errors = problems.iter().filter(|it| it.is_in(&project.file) && !it.is_warning);
+    let is_syntax = errors.map(|it| it.is_syntax()).max();
+    // Each tool has its own words for a file that does not parse. Pyright and `go vet` do not even
+    // call it a syntax error, so there the other tool's word is taken for it.
+    let is_unlabelled = matches!(&*project.language.name, "python" | "go");
+    let is_same_fault = |(a, b)| if is_unlabelled { a || b } else { a && b };
     // At worst, a problem is reported twice.
     let _ = ctx.session().update(|told: &mut Told| {
-        for (.., tally) in
-            told.reports.iter().filter(|(id, name, _)| id == call && name != hook.name)
-        {
-            let mut tally = tally.clone();
-            problems.retain(|problem| !tally.take(problem));
+        for other in told.reports.iter().filter(|it| it.call == call && it.hook != hook.name) {
+            let mut tally = other.problems.clone();
+            let covers_file = other.is_syntax.zip(is_syntax).is_some_and(is_same_fault);
+            problems.retain(|it| !(tally.take(it) || covers_file && it.is_in(&project.file)));
         }
         told.reports.drain(..told.reports.len().saturating_sub(MOST_REPORTS));
-        told.reports.push((call.into(), hook.name.into(), Tally::of(problems.iter().copied())));
+        told.reports.push(Report {
+            call: call.into(),
+            hook: hook.name.into(),
+            problems: Tally::of(problems.iter().copied()),
+            is_syntax,
+        });
     });
 }
 
-/// Blocks with a compiler's errors. Those outside the edited file that it reported before are only counted.
+/// By hook and check, the errors of the session's first run that its edit does not account for.
+#[derive(Default, Serialize, Deserialize)]
+struct Inherited {
+    errors: BTreeMap<String, Tally>,
+}
+session_state!(Inherited in "inherited-errors", version 1);
+
+/// The errors that the session found there and that remain, and whether this is its first run.
+fn inherited(
+    hook: &Hook,
+    project: &Project,
+    check: &Check,
+    errors: &[Problem],
+    is_edits: impl Fn(&Problem) -> bool,
+) -> (Tally, bool) {
+    let (session, key) = (project.ctx.session(), format!("{} {}", hook.name, check.id()));
+    let earlier = session.peek::<Inherited>().errors.remove(&key);
+    let is_among = |mut tally: Tally| errors.iter().all(|it| tally.take(it));
+    let now = match earlier.clone() {
+        Some(earlier) if is_among(earlier.clone()) => Tally::of(errors),
+        // A new error can hide old ones, which must still be old when they show again.
+        Some(earlier) => earlier,
+        None => Tally::of(
+            errors.iter().filter(|it| it.file.is_some() && !it.is_syntax() && !is_edits(it)),
+        ),
+    };
+    if earlier.as_ref() != Some(&now) {
+        // Without it, the next run counts as the first.
+        let _ = session.update(|all: &mut Inherited| all.errors.insert(key, now.clone()));
+    }
+    (now, earlier.is_none())
+}
+
+/// Blocks with a compiler's errors. Those that it reported before are only counted, unless they are
+/// in the edited file and the session's own.
 pub fn compiler_verdict(
     hook: &Hook,
     project: &Project,
@@ -110,18 +167,35 @@ pub fn compiler_verdict(
         }
         false => Tally::default(),
     };
+    let blame = LazyCell::new(|| Blame::of(project));
+    let is_edits = |it: &Problem| {
+        it.is_in(&project.file) && (*blame).as_ref().is_none_or(|edit| edit.points_to(it))
+    };
+    let (mut inherited, is_first_run) = match ctx.event.is_by_hand() {
+        true => (Tally::default(), true),
+        false => inherited(hook, project, check, &errors, is_edits),
+    };
 
     // Output that could not be read may be about the edited file.
     let names_file = || outcome.output.contains(tenter::files::name(&project.file));
     let is_here = |it: &Problem| it.is_in(&project.file) || it.file.is_none() && names_file();
-    let is_first_run = known == Tally::default();
-    let (mut due, mut old): (Vec<_>, Vec<_>) =
-        errors.iter().partition(|it| !known.take(it) || is_here(it));
+    let (mut due, mut old, mut doubt) = (Vec::new(), Vec::new(), None);
+    for error in &errors {
+        let (is_known, is_inherited) = (known.take(error), inherited.take(error));
+        let is_due = match is_inherited {
+            true => !is_known && (is_first_run || is_edits(error)),
+            false => !is_known || is_here(error),
+        };
+        if is_due && is_first_run && (is_inherited || !is_here(error)) {
+            doubt = doubt.max(Some(is_here(error)));
+        }
+        if is_due { &mut due } else { &mut old }.push(error);
+    }
     if due.is_empty() && outcome.is_partial {
         // What was cut may be what matters.
         due = std::mem::take(&mut old);
     }
-    claim(ctx, hook, &mut due);
+    claim(project, hook, &mut due);
     if due.is_empty() {
         return Verdict::PASS;
     }
@@ -133,16 +207,13 @@ pub fn compiler_verdict(
         None => text::tail(&outcome.readable(), max_lines),
     };
     if !old.is_empty() {
-        reason +=
-            &format!("\nAlso {} in other files, reported before.", text::count(old.len(), "error"));
+        let place = if old.iter().any(|it| is_here(it)) { "" } else { " in other files" };
+        reason += &format!("\nAlso {}{place}, reported before.", text::count(old.len(), "error"));
     }
-    let may_be_old = is_first_run && !due.iter().all(|it| is_here(it));
-    Verdict::block(
-        reason
-            + if may_be_old {
-                "\nFix what your edit caused. Errors in other files may be older."
-            } else {
-                "\nFix this before you go on."
-            },
-    )
+    let advice = match doubt {
+        Some(true) => "Fix what your edit caused. Errors on lines that it left alone may be older.",
+        Some(false) => "Fix what your edit caused. Errors in other files may be older.",
+        None => "Fix this before you go on.",
+    };
+    Verdict::block(format!("{reason}\n{advice}"))
 }

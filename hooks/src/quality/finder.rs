@@ -13,6 +13,7 @@ pub fn is_test(path: &Path) -> bool {
     let folders = path.parent().into_iter().flatten().filter_map(|it| it.to_str());
     files::is_test(path)
         || files::name(path).ends_with("_spec.rb")
+        || is_among("tests.py tests.rs", files::name(path))
         || folders.into_iter().any(is_test_folder)
 }
 
@@ -113,10 +114,11 @@ fn stems(file: &Path) -> Vec<String> {
 fn subject(test: &Path) -> &str {
     let name = files::name(test);
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    let marks = [".test", ".spec", "_test", "_tests", "_spec", "Tests", "Test"];
+    let marks = [".test", ".spec", "_test", "_tests", "_spec", "Tests", "Test", "Spec", "IT"];
     marks
         .iter()
         .find_map(|mark| stem.strip_suffix(mark))
         .or(stem.strip_prefix("test_"))
+        .or(stem.strip_prefix("Test"))
         .unwrap_or(stem)
 }

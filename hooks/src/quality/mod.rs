@@ -1,6 +1,7 @@
 //! Quality gates.
 
 pub mod auto_simplify;
+mod blame;
 pub mod build_check;
 pub mod checks;
 pub mod codex_prepush_review;

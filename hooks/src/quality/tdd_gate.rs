@@ -41,7 +41,7 @@ settings! {
 #[rustfmt::skip]
 const EXEMPT: &[&str] = &[
     "*.d.{ts,mts,cts}", "*.config.*", ".*rc.*", "*.stories.*", "*.pyi", "__init__.py", "setup.py", "build.rs",
-    "Package.swift", "migrations", "Migrations", "db/migrate", "scripts", "examples", "benches",
+    "Package.swift", "migrations", "Migrations", "db/migrate", "scripts", "examples", "benches", "*.cy.*", "*.test-d.*", "e2e", "__mocks__",
 ];
 
 #[derive(Default, Serialize, Deserialize)]

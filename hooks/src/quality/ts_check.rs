@@ -7,8 +7,9 @@ hook! {
     /// Shows type errors right after the edit that caused them.
     ///
     /// Checks the project nearest the edited file with `tsc`, `cargo check`, mypy or pyright, or
-    /// `go vet`. The edited file's errors come first. Errors in other files are reported once, and
-    /// after that only counted. It is silent where the project has no type checker.
+    /// `go vet`. The edited file's errors come first. Errors in other files, and those that the session
+    /// found there, are reported once and after that only counted. It is silent where the project has
+    /// no type checker.
     name: "ts-check",
     on: &[PostToolUse.of(Tools::EDITORS)],
     settings: &[Settings::TABLE, checks::CHECKS],

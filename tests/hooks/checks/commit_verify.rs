@@ -68,6 +68,15 @@ fn what_cannot_break_anything_or_has_passed_is_not_checked() {
 }
 
 #[test]
+fn a_command_that_only_speaks_of_fixing_does_not_spare_the_commit() {
+    for earlier in ["echo fix", "grep -n format a.py", "ruff format --diff ."] {
+        let project = checked().file("a.py", "bad\n");
+        let answer = project.hook("pre-commit-verify").bash(&format!("{earlier}; {COMMIT}"));
+        assert!(answer.blocks(), "{earlier}: {answer}");
+    }
+}
+
+#[test]
 fn the_projects_own_tools_run_in_order_and_go_in_the_ledger() {
     let Some(project) = python_project(&["ruff", "pytest"]) else { return };
     let project = project

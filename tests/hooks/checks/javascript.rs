@@ -51,6 +51,32 @@ fn tsc_follows_references_and_answers_by_hand() {
 }
 
 #[test]
+fn tsc_leaves_no_output_beside_the_source() {
+    let Some(project) = node_project(&["tsc"]) else { return };
+    let config = |option: &str, rest: &str| {
+        TSCONFIG.replace("strict", option).replace("}}", &format!("}}, {rest}}}"))
+    };
+    let own = r#""include": ["src"], "references": [{"path": "tsconfig.node.json"}]"#;
+    let project = project
+        .file("tsconfig.json", config("noEmit", own))
+        .file("tsconfig.node.json", config("composite", r#""include": ["vite.config.ts"]"#))
+        .file("vite.config.ts", RIGHT)
+        .committed();
+    project.save("ts-check", "src/a.ts", WRONG).blocks_with("[TS2322]");
+    project.save("ts-check", "src/a.ts", RIGHT).assert_silent();
+    assert_eq!(project.sh("git status --short -uall"), "?? src/a.ts\n");
+}
+
+#[test]
+fn a_tool_that_only_another_package_brought_in_is_not_the_project_s() {
+    let Some(project) = node_project(&["prettier"]) else { return };
+    project.write("package.json", r#"{"devDependencies": {"@changesets/cli": "2"}}"#);
+    project.save("format-check", "a.js", "let  a\n").assert_silent();
+    project.write("package.json", r#"{"devDependencies": {"prettier": "3"}}"#);
+    project.save("format-check", "a.js", "let  a\n").notes("is not formatted");
+}
+
+#[test]
 fn the_compiler_on_node_gets_a_larger_heap_when_it_runs_out() {
     let Some(project) = node_project(&["tsc5"]) else { return };
     let project = project.file("tsconfig.json", TSCONFIG);

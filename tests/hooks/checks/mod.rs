@@ -5,6 +5,7 @@ mod commit;
 mod commit_verify;
 mod compiled;
 mod javascript;
+mod old_faults;
 mod python;
 mod runner;
 mod tdd;

@@ -20,6 +20,47 @@ fn pyright_is_used_where_it_is_configured() {
         .save("ts-check", "a.py", "n: int = 'one'\n")
         .blocks_with("`pyright` fails")
         .assert_says("\na.py:1: Type");
+    project.save("ts-check", "a.py", "n: int = 1\n").assert_silent();
+    project.write("pyrightconfig.json", "{x");
+    project.save("ts-check", "a.py", "n: int = 22\n").only_notices("could not be parsed");
+    project.sh("rm pyrightconfig.json; printf '[tool.pyright]\\nstrict = [' > pyproject.toml");
+    project.save("ts-check", "a.py", "n: int = 333\n").only_notices("`pyright` failed");
+}
+
+#[test]
+fn flake8_passes_a_clean_file_and_its_own_mistakes_are_a_notice() {
+    let Some(project) = python_project(&["flake8"]) else { return };
+    project.write("setup.cfg", "[flake8]\r\nexclude = skip.py\r\n");
+    project.save("lint-check", "a b.py", "x = 1\n").assert_silent();
+    project.save("lint-check", "skip.py", "import os\n").assert_silent();
+    project.write("setup.cfg", "[flake8]\nmax-line-length = long\n");
+    project.save("lint-check", "a b.py", "import os\n").only_notices("`flake8` failed");
+}
+
+#[test]
+fn a_syntax_error_is_reported_once_whichever_tool_is_first() {
+    for tools in [["mypy", "ruff"], ["pyright", "flake8"]] {
+        let Some(project) = python_project(&tools) else { return };
+        project.write("a.py", "x = 1\ndef f(:\n");
+        let mut hooks = ["ts-check", "build-check", "lint-check"];
+        for _ in 0..2 {
+            let mut edit = call(&project, "a.py");
+            edit["tool_use_id"] = hooks[0].into();
+            let answers = hooks.map(|it| project.checker(it).event("PostToolUse", edit.clone()));
+            assert_eq!(answers.map(|it| it.blocks()), [true, false, false], "{tools:?} {hooks:?}");
+            hooks.rotate_left(1);
+        }
+    }
+}
+
+#[test]
+fn a_python_that_is_too_old_for_the_project_does_not_judge_its_syntax() {
+    let project = python_project(&[]).unwrap();
+    project.write("pyproject.toml", "[project]\nrequires-python = \">=3.99\"\n");
+    project.save("build-check", "a.py", "x = 1\n").assert_silent();
+    project.save("build-check", "a.py", "x ?= 1\n").only_notices("needs Python 3.99");
+    project.write("pyproject.toml", "[project]\nrequires-python = \">=3.6,<3.99\"\n");
+    project.save("build-check", "a.py", "x ?= 22\n").blocks_with("a.py:1: ");
 }
 
 #[test]

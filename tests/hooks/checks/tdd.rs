@@ -36,6 +36,9 @@ fn a_test_is_found_where_people_put_it_and_nowhere_else() {
         ("app/models/user.rb", "spec/models/user_spec.rb", true),
         ("App/Cart.cs", "App.Tests/CartTests.cs", true),
         ("go/b.go", "go/other_test.go", true),
+        ("src/main/kotlin/Tax.kt", "src/test/kotlin/TaxSpec.kt", true),
+        ("src/main/java/Order.java", "src/test/java/TestOrder.java", true),
+        ("src/main/java/Pay.java", "src/test/java/PayIT.java", true),
         ("src/c.ts", "src/abc.test.ts", false),
         ("src/d.ts", "tests/test_d.py", false),
         ("src/e.ts", "tests/old/e.test.ts", false),
@@ -50,7 +53,7 @@ fn a_test_is_found_where_people_put_it_and_nowhere_else() {
 
     project.configure("[tdd-gate]\nexclude = ['legacy/']");
     let exempt = "a.css a.html a.sh a.sql a.md a.d.ts vite.config.ts x/__init__.py x/migrations/a.py scripts/a.ts \
-        examples/a.rs conftest.py legacy/a.ts ignored/a.ts ~/a.ts";
+        examples/a.rs conftest.py app/tests.py src/x/tests.rs a.cy.ts e2e/a.ts src/__mocks__/a.ts legacy/a.ts ignored/a.ts ~/a.ts";
     exempt.split_whitespace().for_each(|file| edit(&project, file).assert_silent());
 }
 

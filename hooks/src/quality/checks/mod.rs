@@ -14,6 +14,7 @@ mod project;
 mod run;
 mod tools;
 pub mod tree;
+mod tsconfig;
 
 pub use format::{Formatter, Formatting, replace};
 pub use languages::{CHECKS, Language, LanguageName, self_check};

@@ -54,6 +54,16 @@ impl Problem {
         self.file.as_deref() == Some(file)
     }
 
+    /// Whether its tool says that the file does not parse.
+    pub fn is_syntax(&self) -> bool {
+        const CODES: &str = "syntax parse E999 TS1002 TS1003 TS1005 TS1109 TS1128";
+        const STARTS: [&str; 4] =
+            ["invalid-syntax", "SyntaxError", "syntax error", "Parsing error"];
+        CODES.split(' ').any(|code| code == self.code)
+            || self.message.ends_with("[syntax]")
+            || STARTS.iter().any(|start| self.message.starts_with(start))
+    }
+
     /// Its file, code and message. A problem that has only moved is the same problem.
     pub fn identity(&self) -> String {
         let mut parts = self.message.split("line ");

@@ -147,7 +147,9 @@ impl<'a> Project<'a> {
                 (Needs::Nothing, _) => true,
                 (Needs::Path, _) => is_on_path(),
                 (Needs::Sign, None) => false,
-                (Needs::SignOrInstall, None) => missing.is_none() && is_installed(),
+                (Needs::SignOrInstall, None) => {
+                    missing.is_none() && is_installed() && !self.is_incidental(tool, program)
+                }
                 (_, Some(_)) => {
                     let is_there = is_installed() || !self.pins(tool, program) && is_on_path();
                     missing = missing.or((!is_there).then_some(program));
@@ -215,6 +217,14 @@ impl<'a> Project<'a> {
         }
         let package = format!("{}\":", if program == "tsc" { "typescript" } else { program });
         program != "npm" && self.folders().any(|dir| holds(&dir.join("package.json"), &package))
+    }
+
+    /// Whether it is in `node_modules` only because a package that the project lists needs it.
+    fn is_incidental(&self, tool: &Tool, program: &str) -> bool {
+        let lists_packages = |dir: &Path| holds(&dir.join("package.json"), "ependencies\"");
+        self.language.name == "javascript"
+            && !self.pins(tool, program)
+            && self.folders().any(lists_packages)
     }
 
     /// `None` for an empty command, and for one that cannot be narrowed to these files.

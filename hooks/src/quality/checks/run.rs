@@ -214,6 +214,17 @@ impl Check<'_> {
         Ok(outcome)
     }
 
+    /// What a linter would find if its one file held this text. `None` if it cannot be asked.
+    pub fn problems_in(&self, text: &str, deadline: Instant) -> Option<Vec<Problem>> {
+        let mut invocation =
+            Some(&self.invocation).filter(|_| !self.tool.from_input.is_empty())?.clone();
+        let file = invocation.args.pop()?;
+        invocation.args.extend(self.tool.from_input.split(' ').map(Into::into).chain([file]));
+        let finished = process::run_by(deadline, invocation.command(), text.as_bytes()).ok()?;
+        let (problems, is_partial) = problems::read(self, &text::clean(&finished.output)).ok()?;
+        (!is_partial && (finished.status.success() || !problems.is_empty())).then_some(problems)
+    }
+
     /// Waits for a hook that is making the same run, and takes its result if that still holds.
     fn shared(&self, deadline: Instant) -> Result<(i32, String)> {
         let Ok(folder) = self.ctx.dirs.state().map(|dir| dir.join("checks")) else {

@@ -9,6 +9,7 @@ use serde_json::Value;
 use tenter::files;
 
 use super::problems::{self, Reader};
+use super::tsconfig;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Job {
@@ -59,6 +60,8 @@ pub struct Tool {
     pub jobs: &'static [Job],
     /// The program and its arguments, split at spaces.
     pub command: &'static str,
+    /// For a linter, the words before `{file}` that make it read that file's text from its input.
+    pub from_input: &'static str,
     /// For a formatter, what a person would run to fix `{file}`.
     pub fix: &'static str,
     /// What a formatter's `command` says of a badly formatted file. Empty for one that filters its input.
@@ -95,6 +98,7 @@ use Job::*;
 pub const TOOL: Tool = Tool {
     jobs: &[],
     command: "",
+    from_input: "",
     fix: "",
     untidy: "",
     extensions: "",
@@ -124,6 +128,7 @@ const TSC: Tool = Tool {
 const ESLINT: Tool = Tool {
     jobs: &[Lint],
     command: "eslint --format json {file}",
+    from_input: "--stdin --stdin-filename",
     needs: Needs::Sign,
     signs: &["eslint.config.*"],
     runs_in: Place::Sign,
@@ -135,9 +140,9 @@ const BIOME: Tool = Tool { signs: &["biome.json", "biome.jsonc"], runs_in: Place
 
 #[rustfmt::skip]
 pub const JAVASCRIPT: &[Tool] = &[
-    Tool { command: "vue-tsc -b --pretty false", when: |it| uses_vue(it) && has_references(it), ..TSC },
+    Tool { command: "vue-tsc -b --pretty false", when: |it| uses_vue(it) && tsconfig::needs_build_mode(it), ..TSC },
     Tool { command: "vue-tsc --noEmit --pretty false", when: uses_vue, ..TSC },
-    Tool { command: "tsc -b --pretty false", when: has_references, ..TSC },
+    Tool { command: "tsc -b --pretty false", when: tsconfig::needs_build_mode, ..TSC },
     TSC,
     ESLINT,
     Tool { signs: &[".eslintrc", ".eslintrc.*", "package.json:\"eslintConfig\""], runs_in: Place::Beside(".eslintignore"),
@@ -193,12 +198,14 @@ pub const PYTHON: &[Tool] = &[
         runs_in: Place::Sign, ..MYPY },
     Tool { command: "mypy --no-pretty --no-error-summary --show-error-codes --config-file {sign} .", needs: Needs::Sign, ..MYPY },
     Tool { jobs: &[Types], command: "pyright", signs: &["pyrightconfig.json", "pyproject.toml:[tool.pyright"],
-        runs_in: Place::Sign, reader: Reader::Pattern(problems::PYRIGHT), ..TOOL },
+        runs_in: Place::Sign, reader: Reader::Pattern(problems::PYRIGHT), broken: &["Config file \"", "Pyproject file "], ..TOOL },
     MYPY,
-    Tool { jobs: &[Build], command: "python3 -I -W ignore -c {python_syntax} {file}", needs: Needs::Nothing, ..TOOL },
-    Tool { jobs: &[Lint], command: "ruff check --no-fix --no-fix-only --no-cache --force-exclude --output-format concise {file}", ..RUFF },
+    Tool { jobs: &[Build], command: "python3 -I -W ignore -c {python_syntax} {file}", needs: Needs::Nothing,
+           broken: &["the project needs Python"], ..TOOL },
+    Tool { jobs: &[Lint], command: "ruff check --no-fix --no-fix-only --no-cache --force-exclude --output-format concise {file}",
+           from_input: "--stdin-filename", ..RUFF },
     Tool { jobs: &[Lint], command: "flake8 {file}", signs: &[".flake8", "setup.cfg:[flake8]", "tox.ini:[flake8]"],
-        runs_in: Place::Sign, ..TOOL },
+           from_input: "- --stdin-display-name", runs_in: Place::Sign, ..TOOL },
     // Nobody installs Black for anything else, while Ruff is often there only to lint.
     Tool { jobs: &[Format], command: "black --quiet --stdin-filename {file} -", fix: "black {file}",
         signs: &["pyproject.toml:[tool.black", ".venv/bin/black", "venv/bin/black"], idle: &["annot parse", "annot format"], ..TOOL },
@@ -228,24 +235,19 @@ pub const GO: &[Tool] = &[
     Tool { jobs: &[Test], command: "go test {package}", reader: Reader::Tests, ..GO_TOOL },
 ];
 
-pub const PYTHON_SYNTAX: &str = "\
-import sys
-failed = 0
+/// A Python that is older than the project asks for cannot tell new syntax from wrong.
+pub const PYTHON_SYNTAX: &str = r"import os, sys
+errors = []
 for path in sys.argv[1:]:
-    try:
-        compile(open(path, 'rb').read(), path, 'exec')
+    try: compile(open(path, 'rb').read(), path, 'exec')
     except SyntaxError as error:
-        failed = 1
-        print(f'{path}:{error.lineno or 1}: error: {error.msg}')
-sys.exit(failed)";
-
-fn has_references(tsconfig: &Path) -> bool {
-    let text = files::read_text(tsconfig).unwrap_or_default();
-    let parsed =
-        jsonc_parser::parse_to_value(text.trim_start_matches('\u{feff}'), &Default::default());
-    matches!(parsed, Ok(Some(jsonc_parser::JsonValue::Object(config)))
-        if config.get_array("references").is_some_and(|list| !list.is_empty()))
-}
+        errors.append(f'{path}:{error.lineno or 1}: error[syntax]: {error.msg}')
+if errors and os.path.isfile('pyproject.toml'):
+    import re
+    least = re.search(rb'(?m)^(?:requires-)?python *= *.[>~=^ ]*3\.(\d+)', open('pyproject.toml', 'rb').read())
+    if least and sys.version_info[1] < int(least[1]):
+        sys.exit(f'the project needs Python 3.{int(least[1])}, and this is 3.{sys.version_info[1]}')
+sys.exit('\n'.join(errors) or None)";
 
 /// Plain `tsc` cannot follow the import of a component.
 fn uses_vue(tsconfig: &Path) -> bool {

@@ -220,7 +220,8 @@ fn follows_edit(ctx: &Context, commit: &Prediction) -> bool {
         let has = |words| call.args.iter().any(|arg| is_among(words, arg));
         let is_formatter =
             is_among("black isort rustfmt", call.program()) || has("fmt format fix --fix --write");
-        call.program() != "git" && is_formatter && !has("--check")
+        let only_names_it = is_among("git gh echo printf grep rg cat ls cd", call.program());
+        is_formatter && !only_names_it && !has("--check --diff --dry-run")
     };
     let is_code = |path: &Path| {
         repo.relative(path).is_some_and(|path| {

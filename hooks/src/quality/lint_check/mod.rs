@@ -1,3 +1,5 @@
+mod fresh;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenter::prelude::*;
@@ -10,8 +12,9 @@ hook! {
     /// Lints the file that was just edited.
     ///
     /// Uses the project's own ESLint or Biome, Clippy, Ruff or flake8, or golangci-lint or `go vet`,
-    /// and keeps only this file's findings. Errors block and warnings give a note. It never applies
-    /// a fix. A linter that crashes or is badly configured gives you a notice, and the model nothing.
+    /// and keeps only the findings that the edit brought to this file. Errors block and warnings give
+    /// a note. It never applies a fix. A linter that crashes or is badly configured gives you a
+    /// notice, and the model nothing.
     name: "lint-check",
     on: &[PostToolUse.of(Tools::EDITORS)],
     settings: &[Settings::TABLE, checks::CHECKS],
@@ -53,7 +56,8 @@ fn check(ctx: &Context) -> Result<Verdict> {
 
 fn lint(project: &Project, settings: &Settings) -> Result<Verdict> {
     let Some(check) = project.check(Job::Lint, &[&project.file])? else { return Ok(Verdict::PASS) };
-    let outcome = check.run(checks::deadline(settings.timeout))?;
+    let deadline = checks::deadline(settings.timeout);
+    let outcome = check.run(deadline)?;
     if !outcome.passed && outcome.problems.is_empty() {
         let end = text::tail(&outcome.output, settings.max_lines);
         return Ok(Verdict::block(format!(
@@ -67,12 +71,11 @@ fn lint(project: &Project, settings: &Settings) -> Result<Verdict> {
     if !outcome.passed && !outcome.problems.iter().any(is_in_code) {
         return Err(check.fault(&outcome));
     }
-    let mut findings: Vec<_> =
-        outcome.problems.iter().filter(|it| it.is_in(&project.file)).collect();
+    let mut findings = fresh::findings(project, &check, &outcome, deadline);
     // Whatever a linter calls its findings, they are errors only if it fails.
     let is_error = |it: &checks::Problem| !outcome.passed && !it.is_warning;
     findings.retain(|it| is_error(it) || settings.warnings != Warnings::Ignore);
-    feedback::claim(project.ctx, &HOOK, &mut findings);
+    feedback::claim(project, &HOOK, &mut findings);
     if findings.is_empty() || project.is_ignored() {
         return Ok(Verdict::PASS);
     }
