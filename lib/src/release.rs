@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::context::Context;
 use crate::dirs::Dirs;
@@ -40,9 +41,23 @@ pub fn call_id(ctx: &Context) -> String {
     // A shell call is its command alone, because the model words its description anew on a retry.
     let call = match ctx.event.command() {
         Some(command) => format!("shell\0{command}"),
-        None => format!("{}\0{}", ctx.event.tool().unwrap_or_default(), ctx.event.input()),
+        None => {
+            format!("{}\0{}", ctx.event.tool().unwrap_or_default(), condensed(ctx.event.input()))
+        }
     };
     text::digest(format!("{}\0{call}", ctx.cwd().display()))[..10].to_owned()
+}
+
+/// With a digest for each string, since a whole file is far quicker to hash than to write as JSON.
+fn condensed(value: &Value) -> Value {
+    match value {
+        Value::String(text) => text::digest(text).into(),
+        Value::Array(items) => items.iter().map(condensed).collect(),
+        Value::Object(fields) => {
+            fields.iter().map(|(key, it)| (key.clone(), condensed(it))).collect()
+        }
+        other => other.clone(),
+    }
 }
 
 pub fn allow(dirs: &Dirs, id: &str) -> Result<()> {

@@ -181,6 +181,16 @@ fn exceptions_are_the_users_to_make() {
 }
 
 #[test]
+fn a_rule_without_an_id_is_named_and_stops_nothing_else() {
+    let sandbox = Sandbox::new();
+    let rule = "[[secret-scanner.rule]]\nprefix = 'NW.'\npattern = '[0-9]{6}'\n";
+    sandbox.write(".claude/tenter.toml", format!("{rule}id = 'badge'\n\n{rule}"));
+    let answer = write(&sandbox, "a.py", &format!("x = 'NW.481516'\n{}", token()));
+    answer.assert_says("toml:6: entry 2 of `secret-scanner.rule` is ignored: missing field `id`");
+    assert!(answer.assert_says("line 1: badge").assert_says("line 2: github-token").blocks());
+}
+
+#[test]
 fn output_keeps_its_shape_and_loses_its_secrets() {
     let (sandbox, token, label) = (Sandbox::new(), token(), label("github-token"));
     let read = |text: &str| json!({"type": "text", "file": {"filePath": "a", "content": text, "numLines": 1}});

@@ -22,7 +22,7 @@ use crate::ui::{self, eprintln, paint, println};
 /// Look for secrets in files
 ///
 /// Honours ignore files and the settings of secret-scanner, and never prints a value. Exits 1 on a
-/// finding, and 2 if there was none but something could not be scanned.
+/// finding, and 2 if there was none but a file could not be scanned or a rule could not be used.
 #[derive(clap::Args)]
 pub struct Args {
     /// Files and folders [default: .]
@@ -51,7 +51,8 @@ impl Args {
             true => self.staged(&scanner, &dirs).unwrap_or_else(|error| vec![Err(error)]),
             false => self.walk(&scanner, dirs.project()),
         };
-        let (mut found, mut scanned, mut failed) = (Vec::new(), 0, false);
+        let (mut found, mut scanned, mut failed) =
+            (Vec::new(), 0, !scanner.has_every_rule(&config));
         for result in results {
             match result {
                 Ok((path, leaks)) => {

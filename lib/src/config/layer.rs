@@ -31,6 +31,8 @@ pub struct Assignment {
     pub key: String,
     pub value: Value,
     pub line: usize,
+    /// Where each entry of a list begins.
+    pub entry_lines: Vec<usize>,
 }
 
 /// Something in a file that was ignored, and why.
@@ -102,12 +104,15 @@ fn parse_toml(text: &str, report: &mut dyn FnMut(usize, String)) -> Vec<Assignme
         };
         for (key, value) in table {
             let line = line_at(key.span().start);
+            let entries = value.get_ref().as_array().into_iter().flatten();
+            let entry_lines = entries.map(|entry| line_at(entry.span().start)).collect();
             match Value::deserialize(value.into_deserializer()) {
                 Ok(value) => assignments.push(Assignment {
                     table: name.to_string(),
                     key: key.to_string(),
                     value,
                     line,
+                    entry_lines,
                 }),
                 Err(error) => report(line, format!("`{key}` is ignored: {}.", error.message())),
             }

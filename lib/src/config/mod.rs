@@ -105,8 +105,10 @@ impl Config {
             let ignore = |key: &str, why: &str| {
                 self.report(layer, assignment.line, format!("`{table}.{key}` is ignored{why}."))
             };
-            let entry = setting.is_open().then(|| json!({&assignment.key: assignment.value}));
-            if let Err(error) = (setting.check)(entry.as_ref().unwrap_or(&assignment.value)) {
+            let sound = self.sound_entries(layer, assignment, setting);
+            let given = sound.as_ref().unwrap_or(&assignment.value);
+            let entry = setting.is_open().then(|| json!({&assignment.key: given}));
+            if let Err(error) = (setting.check)(entry.as_ref().unwrap_or(given)) {
                 ignore(&assignment.key, &format!(": {error}"));
                 continue;
             }
@@ -130,7 +132,7 @@ impl Config {
                     })
                     .is_none()
             };
-            let value = match (&assignment.value, &current) {
+            let value = match (given, &current) {
                 (Value::Object(wanted), _) if setting.is_open() => {
                     let mut all = current.clone();
                     for (key, wanted) in wanted.iter().filter(|(key, wanted)| admits(key, wanted)) {
@@ -157,6 +159,25 @@ impl Config {
         resolved
     }
 
+    /// A list that layers add to, less its faulty entries: a slip in one rule leaves the rest at work.
+    fn sound_entries(
+        &self,
+        layer: &Layer,
+        assignment: &Assignment,
+        setting: &Setting,
+    ) -> Option<Value> {
+        let Assignment { table, key, value, line, entry_lines } = assignment;
+        let entries = value.as_array().filter(|_| matches!(setting.project, Project::Adds))?;
+        (setting.check)(value).err()?;
+        let is_sound = |(index, entry): &(usize, &Value)| {
+            let Err(error) = (setting.check)(&json!([entry])) else { return true };
+            let message = format!("entry {} of `{table}.{key}` is ignored: {error}.", index + 1);
+            self.report(layer, *entry_lines.get(*index).unwrap_or(line), message);
+            false
+        };
+        Some(entries.iter().enumerate().filter(is_sound).map(|(_, entry)| entry.clone()).collect())
+    }
+
     pub fn is_trusted(&self, layer: &Layer) -> bool {
         layer.origin == Origin::User
             || self.trusts_all
@@ -167,7 +188,7 @@ impl Config {
     /// Other headings may belong to hooks that the caller has never heard of.
     fn check_keys(&self, tables: &[Table]) {
         let names = || tables.iter().map(|it| it.name);
-        for (layer, Assignment { table, key, value, line }) in self.assignments() {
+        for (layer, Assignment { table, key, value, line, .. }) in self.assignments() {
             let named = || tables.iter().filter(|it| it.name == table);
             let keys = || named().flat_map(|it| it.settings).map(|it| it.key);
             let mistake = if named().next().is_some() {

@@ -45,6 +45,7 @@ pub(super) fn parse(text: &str, report: &mut dyn FnMut(usize, String)) -> Vec<As
                 key: "enabled".into(),
                 value: enabled.into(),
                 line,
+                entry_lines: Vec::new(),
             });
         } else if in_hooks {
             report(

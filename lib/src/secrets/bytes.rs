@@ -50,7 +50,8 @@ impl Alphabet {
 
     /// How many of the first `most` bytes belong to it, unbroken.
     pub fn leading(&self, text: &[u8], most: usize) -> usize {
-        text.iter().take(most).take_while(|&&byte| self.has(byte)).count()
+        let text = &text[..text.len().min(most)];
+        text.iter().position(|&byte| !self.has(byte)).unwrap_or(text.len())
     }
 
     /// The same, from the end.

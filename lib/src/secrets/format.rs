@@ -135,6 +135,28 @@ static INDEX: [[Rows; 128]; 3] = {
     index
 };
 
+/// For each byte, the bytes that follow it at the start of a mark in the middle of a token.
+static MIDDLE_MARKS: [Alphabet; 256] = {
+    let (mut table, mut row) = ([Alphabet::of(""); 256], 0);
+    while row < FORMATS.len() {
+        let mut each = 0;
+        while FORMATS[row].lead.is_some() && each < FORMATS[row].prefixes.len() {
+            let mark = FORMATS[row].prefixes[each];
+            let first = mark.as_bytes()[0] as usize;
+            table[first] = table[first].and(mark.split_at(2).0.split_at(1).1);
+            each += 1;
+        }
+        row += 1;
+    }
+    table
+};
+
+/// Whether such a mark may be at `at`. No other can be in the middle of a word.
+#[inline(always)]
+pub fn may_follow_lead(text: &[u8], at: usize) -> bool {
+    text.get(at + 1).is_some_and(|next| MIDDLE_MARKS[usize::from(text[at])].has(*next))
+}
+
 /// The token whose prefix is at `at`.
 pub fn at(text: &[u8], at: usize) -> Option<Finding> {
     let first = INDEX[0].get(usize::from(text[at]))?;

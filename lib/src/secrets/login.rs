@@ -5,6 +5,9 @@ use std::ops::Range;
 use super::bytes::*;
 use super::{Finding, named, public, random};
 
+/// What a password between colons and spaces is made of.
+const UNQUOTED: Alphabet = BLOB.and("!#$%&*?@^~.");
+
 /// At the `://` of `scheme://user:password@host`.
 pub fn password(text: &[u8], at: usize) -> Option<Finding> {
     let start = at + 3;
@@ -74,6 +77,13 @@ pub fn oracle_address(text: &[u8], at: usize) -> Option<Finding> {
     chosen(text, start..start + text[start..].iter().take(128).position(|it| *it == b'@')?)
 }
 
+/// At the program's name in `sqlplus -s user/password@host`.
+pub fn oracle_client(text: &[u8], at: usize) -> Option<Finding> {
+    let start = at + URL.and(" ").leading(&text[at..], 64) + 1;
+    text.get(start - 1).filter(|it| **it == b'/')?;
+    chosen(text, start..start + URL.and("#!").leading(&text[start..], 128))
+}
+
 /// Programs that take a password after a short flag, and whether a user's name comes first.
 const FLAGS: &[(&str, &str, bool)] = &[
     ("curl", " -u", true),
@@ -122,12 +132,56 @@ pub fn signature(text: &[u8], at: usize) -> Option<Finding> {
 /// At the name in `login("user", "password")` or `auth=("user", "password")`.
 pub fn pair(text: &[u8], at: usize) -> Option<Finding> {
     let rest = &text[at..text.len().min(at + 300)];
-    let arguments = rest[LOWER.and("ACL=").leading(rest, 16)..].strip_prefix(b"(")?;
-    let first = DOTTED.and("\"'@+").leading(arguments, 100);
+    let arguments = rest[const { LOWER.and("ACL=") }.leading(rest, 16)..].strip_prefix(b"(")?;
+    let first = const { DOTTED.and("\"'@+") }.leading(arguments, 100);
     let second = arguments[first..].strip_prefix(b",")?.trim_ascii_start();
     let quote = second.first().filter(|it| b"\"'".contains(it))?;
     let start = at + rest.len() - second.len() + 1;
     chosen(text, start..start + second[1..].iter().position(|it| it == quote)?)
+}
+
+/// Calls that take a secret, and how many arguments come before it.
+#[rustfmt::skip]
+const CALLS: &[(&str, usize)] = &[
+    ("jwt.sign(", 1), ("jwt.verify(", 1), ("jwt.encode(", 1), ("jwt.decode(", 1), ("hmac(", 1), ("hmac.new(", 0),
+    ("connection(", 2), ("securestring ", 0), ("securestring -string ", 0), ("mysqli(", 2), ("mysqli_connect(", 2),
+];
+
+/// At the name of one of those calls.
+pub fn argument(text: &[u8], at: usize) -> Option<Finding> {
+    let (call, place) = CALLS.iter().rfind(|(call, _)| starts_with(&text[at..], call))?;
+    let (mut start, mut depth, mut passed) = (at + call.len(), 0usize, 0);
+    while passed < *place {
+        match text.get(start).filter(|_| start < at + 200)? {
+            b'(' | b'{' | b'[' => depth += 1,
+            b')' | b'}' | b']' => depth = depth.checked_sub(1)?,
+            byte => passed += usize::from(*byte == b',' && depth == 0),
+        }
+        start += 1;
+    }
+    start += Alphabet::of(" \t\r\nb").leading(&text[start..], 32) + 1;
+    let quote = text.get(start - 1).filter(|it| b"\"'".contains(it))?;
+    chosen(text, start..start + text[start..].iter().take(256).position(|it| it == quote)?)
+}
+
+/// At the port in a line of PostgreSQL's password file, `host:5432:database:user:password`.
+pub fn pgpass(text: &[u8], at: usize) -> Option<Finding> {
+    let mut start = at + ":5432:".len();
+    for _ in ["database", "user"] {
+        start += DOTTED.and("*@").leading(&text[start..], 64) + 1;
+        text.get(start - 1).filter(|it| **it == b':')?;
+    }
+    chosen(text, start..start + UNQUOTED.leading(&text[start..], 128))
+}
+
+/// At the end of `echo user:password | chpasswd`.
+pub fn chpasswd(text: &[u8], at: usize) -> Option<Finding> {
+    let before = text[..at].strip_suffix(b"ch")?.trim_ascii_end();
+    let before =
+        before.strip_suffix(b"sudo").unwrap_or(before).trim_ascii_end().strip_suffix(b"|")?;
+    let end = before.len() - Alphabet::of(" \"'").trailing(before, 3);
+    let start = end - UNQUOTED.trailing(&text[..end], 128);
+    text[..start].ends_with(b":").then(|| chosen(text, start..end))?
 }
 
 /// At SQL's `IDENTIFIED BY 'password'`.

@@ -54,8 +54,11 @@ pub fn find(text: impl AsRef<[u8]>) -> Vec<Finding> {
     let text = text.as_ref();
     let mut found = pass::over(text);
     // A colour code may split a token, or be all that parts it from the word before.
-    if splice::colours(text).next().is_some() {
-        let plain = Spliced::without(text, splice::colours(text));
+    for part in splice::coloured_parts(text) {
+        let codes = splice::colours(&text[part.clone()])
+            .map(|it| part.start + it.start..part.start + it.end);
+        let plain =
+            Spliced::without(&text[..part.end], std::iter::once(0..part.start).chain(codes));
         found.extend(pass::over(&plain.text).into_iter().map(|it| plain.restore(it)));
     }
     merge(found)

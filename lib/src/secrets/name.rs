@@ -6,6 +6,8 @@ use super::bytes::{DIGIT, ends_with, is_one_of};
 pub enum Sense {
     /// `key`, which is a secret far less often than not.
     Faint,
+    /// `stripeKey`, but also `deviceKey`, `secret-rotation` and `ResetPassword`.
+    Mentioned,
     /// `STRIPE_KEY`, `TOKEN_GITHUB`.
     Likely,
     /// `API_KEY`, `client_secret`.
@@ -52,7 +54,10 @@ const SECRET_KEYS: &[&str] = &[
     "cipher", "master", "license", "licence", "app", "application", "account", "subscription", "admin",
     "service", "role", "hmac", "jwt", "aes", "fernet", "deploy", "shared", "preshared", "server", "webhook",
     "integration", "routing", "ingest", "ingestion", "functions", "unseal", "root", "developer", "pass",
+    "enc", "consumer", "wallet", "deployer", "signer",
 ];
+
+const SECRET_SEEDS: &[&str] = &["otp", "totp", "mfa", "wallet", "master", "nkey", "signing"];
 
 /// Anywhere in a name, these say that its value is meant to be seen.
 const PUBLIC: &[&str] = &["public", "pub", "publishable", "anon", "publickey", "pubkey", "sitekey"];
@@ -72,7 +77,13 @@ const POINTING_KEYS: &[&str] = &[
     "dedupe", "unique", "map", "item", "node", "record", "entity", "message", "translation", "i18n", "s3",
     "file", "gpg", "pgp", "host", "verify", "verifying", "search", "project", "issue", "instrumentation", "kms",
     "shard", "query", "asset", "build", "site", "socket", "group", "tag", "resource", "component", "block",
-    "event", "primary", "storage", "data",
+    "event", "primary", "storage", "data", "style", "theme", "layer", "frame", "column", "field", "cell", "tab",
+    "view", "route", "menu", "form", "list", "parent", "child", "document", "doc", "content", "image", "media",
+    "blob", "upload", "thread", "job", "run", "order", "model", "version", "flag", "feature", "variant",
+    "experiment", "rule", "template", "collection", "folder", "entry", "element", "surrogate", "business",
+    "sheet", "spreadsheet", "pool", "board", "channel", "topic", "queue", "table", "report", "chart", "widget",
+    "playlist", "video", "photo", "album", "post", "article", "comment", "product", "category", "cart", "slot",
+    "step", "section", "scene", "track", "trace", "log", "metric", "bucket", "chunk", "device",
 ];
 
 /// The same for tokens, and for keys too.
@@ -93,6 +104,8 @@ const ABOUT: &[&str] = &[
     "alg", "iv", "nonce", "ciphertext", "enc", "identifier", "alias", "class", "icon", "commit", "rev",
     "revision", "etag", "user", "username", "host", "domain", "tenant", "signature", "cert", "certificate",
     "policy", "error", "message", "text", "placeholder", "mask", "accessor", "pair", "serial", "location",
+    "image", "logo", "symbol", "owner", "holder", "authority", "account", "index", "source", "reference",
+    "subject", "issuer", "audience", "jti", "kid", "family", "group", "scope", "template", "form", "input", "page",
 ];
 
 /// After the telling word, these change nothing.
@@ -100,6 +113,13 @@ const ABOUT: &[&str] = &[
 const VARIANTS: &[&str] = &[
     "value", "val", "str", "string", "base", "b64", "base64", "hex", "bytes", "raw", "plain", "data", "old",
     "new", "prod", "production", "live", "dev", "staging", "test", "primary", "secondary", "default", "v",
+];
+
+/// A name that begins with one of these is of an operation, a branch or a test.
+#[rustfmt::skip]
+const ACTIONS: &[&str] = &[
+    "get", "create", "update", "delete", "remove", "reset", "forgot", "list", "fetch", "revoke", "rotate",
+    "validate", "generate", "add", "fix", "use", "has", "is", "show", "hide", "parse", "check", "change",
 ];
 
 /// The words of a name in any style, each with the digits that follow it.
@@ -141,11 +161,18 @@ pub fn sense(name: &[u8]) -> Option<Sense> {
     let is_variant = |word: &&[u8]| {
         stem(word).is_empty() || is_one_of(word, VARIANTS) || is_one_of(stem(word), VARIANTS)
     };
-    match after {
-        _ if after.iter().all(is_variant) => Some(sense),
-        [_] | [_, _] if sense >= Sense::Secret => Some(Sense::Likely),
-        _ => None,
-    }
+    let sense = match after {
+        _ if after.iter().all(is_variant) => sense,
+        [_] | [_, _] if sense >= Sense::Secret => Sense::Likely,
+        _ => return None,
+    };
+    // An environment variable holds what it says. A name in code or data need not.
+    let is_loose = is_one_of(words[at], &["session"])
+        || name.iter().any(u8::is_ascii_lowercase)
+            && (sense == Sense::Likely && !is_one_of(words[at], &["pat", "pepper"])
+                || before.first().is_some_and(|word| is_one_of(word, ACTIONS))
+                || matches!(before, [kind] if is_one_of(kind, &["client"]) && ends_with(name, "token")));
+    Some(if is_loose { Sense::Mentioned } else { sense })
 }
 
 /// Whether a name says that its value is an id, a digest or for anyone to see.
@@ -171,6 +198,9 @@ fn word_sense(word: &[u8], before: Option<&[u8]>) -> Option<Sense> {
     if ends_in(SECRETS) {
         return Some(Sense::Secret);
     }
+    if is_one_of(word, &["seed"]) && before.is_some_and(|kind| is_one_of(kind, SECRET_SEEDS)) {
+        return Some(Sense::Secret);
+    }
     if is_one_of(word, LIKELY) {
         return Some(Sense::Likely);
     }
@@ -178,7 +208,9 @@ fn word_sense(word: &[u8], before: Option<&[u8]>) -> Option<Sense> {
     let kind =
         ends_in(&["key", "keys"]).then(|| &word[..word.len() - 3 - usize::from(is_plural)])?;
     match (kind, before) {
-        ([], Some(kind)) if is_one_of(kind, SECRET_KEYS) => Some(Sense::Secret),
+        ([], Some(kind)) if is_one_of(kind, SECRET_KEYS) || ends_with(kind, "api") => {
+            Some(Sense::Secret)
+        }
         ([], _) if is_plural => None,
         ([], Some(_)) => Some(Sense::Likely),
         ([], None) => Some(Sense::Faint),

@@ -28,10 +28,12 @@ pub fn read(text: &[u8], at: usize, found: &mut Vec<Finding>) -> usize {
             continue;
         }
         let Some(sense) = *known.get_or_insert_with(|| sense(text, name.clone())) else { break };
-        if is_digest(&text[name.clone()], &value, &text[value.span.clone()]) {
+        if is_digest(&text[name.clone()], sense, &value, &text[value.span.clone()]) {
             break;
         }
-        if let Some(kind) = judge(text, &value, sense) {
+        if let Some(kind) = judge(text, &value, sense)
+            && !public::is_explained(text, name.clone(), value.span.clone())
+        {
             found.push(Finding::new(kind, value.span.clone()));
             return value.span.end;
         }
@@ -49,19 +51,20 @@ fn could_be_drawn(value: &[u8], is_quoted: bool) -> bool {
     value.len() >= 24 && value.iter().any(u8::is_ascii_digit) || !random::is_words(value)
 }
 
-/// A key's id as GnuPG prints it, or a package's checksum in a lockfile: `FirebaseAuth: 3a70…`.
-fn is_digest(name: &[u8], value: &Value, drawn: &[u8]) -> bool {
+/// An id or a digest under a name that only sounds secret, as in a lockfile's `FirebaseAuth: 3a70…`.
+fn is_digest(name: &[u8], sense: Sense, value: &Value, drawn: &[u8]) -> bool {
     let is_key_id = matches!(drawn.len(), 16 | 40)
         && UPPER.spells(drawn)
         && ["signingkey", "signing_key", "signing-key", "default-key", "sign_key"]
             .iter()
             .any(|it| ends_with(name, it));
-    let is_package = name[0].is_ascii_uppercase() && is_mixed_case(name) && ALNUM.spells(name);
-    let is_checksum = drawn.len() == 40
-        && is_package
-        && !value.is_quoted
-        && name::sense(name) < Some(Sense::Secret);
-    HEX.spells(drawn) && (is_key_id || is_checksum)
+
+    let is_given = value.is_assigned || value.is_quoted || name[0] == b'-';
+    // Many providers' keys are 32 hex digits, and few ids are.
+    let is_label = sense == Sense::Mentioned && (drawn.len() != 32 || !is_given);
+    // A test runner's verdict.
+    let is_verdict = name == b"PASS" && !value.is_assigned;
+    UUID.spells(drawn.strip_prefix(b"0x").unwrap_or(drawn)) && (is_key_id || is_label || is_verdict)
 }
 
 /// What a name says where it stands.
@@ -105,15 +108,14 @@ fn judge(text: &[u8], value: &Value, sense: Sense) -> Option<&'static str> {
         Sense::Password if value.is_assigned || value.is_quoted => (8, 9),
         Sense::Password => (12, 14),
         Sense::Secret if value.is_assigned || value.is_quoted => (16, 12),
-        Sense::Secret | Sense::Likely => (20, 20),
+        Sense::Secret | Sense::Likely | Sense::Mentioned => (20, 20),
         Sense::Faint if value.is_assigned && drawn.len() <= 64 && has_mixed_run(drawn) => (32, 40),
         Sense::Faint => return None,
     };
     let is_wordpress_key =
         drawn.len() == 64 && value.is_quoted && text[value.span.end..].starts_with(b"' )");
-    let is_sealed = contains(&before[before.len().saturating_sub(80)..], "encryptedData:");
+
     let is_secret = drawn.len() >= shortest
-        && !is_sealed
         && random::has_random_part(drawn, bits)
         && (is_literal(drawn, value.is_quoted, sense) || is_wordpress_key)
         && !public::is_harmless(drawn)
@@ -152,7 +154,7 @@ fn is_literal(value: &[u8], is_quoted: bool, sense: Sense) -> bool {
     let words = value.split(|it| b"-_".contains(it));
     let words = words.filter(|it| it.len() >= 4 && it.iter().all(u8::is_ascii_lowercase));
     let is_name = longest_run < 12
-        && words.count() >= 2
+        && words.count() > usize::from(sense == Sense::Password)
         && LOWER.and("-_").spells(value)
         && !UUID.spells(value);
     value.iter().all(u8::is_ascii_graphic)

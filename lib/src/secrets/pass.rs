@@ -3,39 +3,19 @@
 use super::bytes::TOKEN;
 use super::{Finding, cue, token};
 
-/// No token is shorter.
-const SHORTEST: u64 = 16;
-/// Random text keeps moving to a digit or to the upper case. A plain name or path does not.
-const FEWEST_JUMPS: u64 = 3;
+/// The text is read in blocks as long as the shortest token, so at most one ends in each.
+const BLOCK: usize = 16;
 
-/// A run's length and its jumps are counted in the halves of one number. Each half begins just
-/// short of its top bit, so one test without a branch tells whether both are enough.
-const ENOUGH: u64 = 1 << 63 | 1 << 31;
-const FRESH: u64 = ENOUGH - (FEWEST_JUMPS << 32 | SHORTEST);
-
-/// For each byte: 1 if a token can have it, and then which of a lower-case letter (2), an
-/// upper-case one (4) and a digit (8) it is.
-static CLASSES: [u8; 256] = {
+/// For each byte, a bit in each of four lanes: a token can have it, it is a lower-case letter, an
+/// upper-case one, a digit. Shifting in a block's bytes makes each lane a mask of the block.
+static LANES: [u64; 256] = {
     let (mut table, mut byte) = ([0; 256], 0u8);
     while byte < 128 {
-        table[byte as usize] = match byte {
-            b'a'..=b'z' => 3,
-            b'A'..=b'Z' => 5,
-            b'0'..=b'9' => 9,
-            _ => TOKEN.and("!|$").has(byte) as u8,
-        };
+        table[byte as usize] = TOKEN.and("!|$").has(byte) as u64
+            | (byte.is_ascii_lowercase() as u64) << BLOCK
+            | (byte.is_ascii_uppercase() as u64) << (2 * BLOCK)
+            | (byte.is_ascii_digit() as u64) << (3 * BLOCK);
         byte += 1;
-    }
-    table
-};
-
-/// For the classes of two bytes in a row, what the second adds to the counts.
-static STEPS: [u64; 256] = {
-    let (mut table, mut pair) = ([0; 256], 0);
-    while pair < 256 {
-        let is_jump = pair & 8 != 0 || pair & 0x24 == 0x24;
-        table[pair] = (is_jump as u64) << 32 | 1;
-        pair += 1;
     }
     table
 };
@@ -44,50 +24,82 @@ static STEPS: [u64; 256] = {
 pub fn over(text: &[u8]) -> Vec<Finding> {
     let (mut tokens, mut others) = (Vec::new(), Vec::new());
     let (mut searched_to, mut followed_to) = (0, 0);
-    let is_token = |byte: &&u8| CLASSES[usize::from(**byte)] != 0;
-    let mut state = State { at: 0, hash: 0, counts: FRESH, classes: 0 };
-    while let Some(at) = state.advance(text) {
-        if state.counts & ENOUGH == ENOUGH {
-            state.counts = FRESH;
-            if at >= searched_to {
-                let start = at - text[searched_to..at].iter().rev().take_while(is_token).count();
-                let end = at + text[at..].iter().take_while(is_token).count();
-                searched_to = token::search(text, start..end, &mut tokens);
-            }
+    let (mut runs, mut window) = (Runs::default(), cue::Window::EMPTY);
+    // Zeros after the text end its last run and carry its last cue through the window.
+    let (blocks, rest) = text.as_chunks::<BLOCK>();
+    let mut tail = [[0; BLOCK]; 2];
+    tail[0][..rest.len()].copy_from_slice(rest);
+    for index in 0..blocks.len() + tail.len() {
+        let block = blocks.get(index).unwrap_or_else(|| &tail[index - blocks.len()]);
+        let block_end = (index + 1) * BLOCK;
+        let (lanes, mut cues) = read(block, &mut window);
+        if let Some(back) = runs.push(lanes)
+            && block_end - back > searched_to
+        {
+            let end = block_end - back;
+            let is_token = |byte: &&u8| LANES[usize::from(**byte)] != 0;
+            let start = end - text[searched_to..end].iter().rev().take_while(is_token).count();
+            searched_to = token::search(text, start..end, &mut tokens);
         }
-        if cue::may_open(state.hash) && at >= followed_to + 2 {
-            followed_to = cue::follow(text, at - 2, &mut others);
+        while let Some(back) = cues.checked_ilog2() {
+            cues ^= 1 << back;
+            let at = block_end - back as usize - cue::Window::LENGTH;
+            if at >= followed_to {
+                followed_to = cue::follow(text, at, &mut others);
+            }
         }
     }
     tokens.append(&mut others);
     tokens
 }
 
-#[derive(Clone, Copy)]
-struct State {
-    at: usize,
-    hash: usize,
-    counts: u64,
-    classes: u8,
+/// A block's lanes, and a mask of the bytes after which the window may hold a cue.
+///
+/// Nearly all the time is spent here, so it has no branch and takes four bytes in a turn.
+#[inline(always)]
+fn read(block: &[u8; BLOCK], window: &mut cue::Window) -> (u64, u32) {
+    let (mut lanes, mut cues) = (0, 0);
+    for &[a, b, c, d] in block.as_chunks().0 {
+        let mut take = |byte: u8| {
+            lanes = lanes * 2 + LANES[usize::from(byte)];
+            cues = cues * 2 + u32::from(window.push(byte));
+        };
+        take(a);
+        take(b);
+        take(c);
+        take(d);
+    }
+    (lanes, cues)
 }
 
-impl State {
-    /// Moves past the next byte that calls for a closer look. Nearly all the time is spent here.
-    #[inline(never)]
-    fn advance(&mut self, text: &[u8]) -> Option<usize> {
-        let Self { mut at, mut hash, mut counts, mut classes } = *self;
-        loop {
-            let byte = *text.get(at)?;
-            let class = CLASSES[usize::from(byte)];
-            classes = classes << 4 | class;
-            let counted = counts.wrapping_add(STEPS[usize::from(classes)]);
-            counts = std::hint::select_unpredictable(class == 0, FRESH, counted);
-            hash = cue::roll(hash, byte);
-            at += 1;
-            if counts & ENOUGH == ENOUGH || cue::may_open(hash) {
-                *self = Self { at, hash, counts, classes };
-                return Some(at - 1);
-            }
-        }
+/// Masks of the last 64 bytes, with the newest in the lowest bit.
+#[derive(Default)]
+struct Runs {
+    token: u64,
+    lower: u64,
+    /// Random text keeps moving to a digit or to the upper case. A plain name or path does not.
+    jumps: u64,
+}
+
+impl Runs {
+    /// If a run of a block's length and three jumps ends in this block, how far from its end.
+    #[inline(always)]
+    fn push(&mut self, lanes: u64) -> Option<usize> {
+        let (token, lower) = (lanes & 0xffff, lanes >> BLOCK & 0xffff);
+        let (upper, digit) = (lanes >> (2 * BLOCK) & 0xffff, lanes >> (3 * BLOCK));
+        self.token = self.token << BLOCK | token;
+        self.lower = self.lower << BLOCK | lower;
+        self.jumps = self.jumps << BLOCK | digit | upper & self.lower >> 1;
+
+        let mut long = self.token & self.token >> 1;
+        long &= long >> 2;
+        long &= long >> 4;
+        long &= long >> 8;
+        let after = !token & long >> 1 & 0xffff;
+        let back = after.checked_ilog2()? + 1;
+        let length = (self.token >> back).trailing_ones();
+        let jumps = (self.jumps >> back << (u64::BITS - length)).count_ones();
+        // A run that is longer than the masks may have had its jumps earlier.
+        (jumps >= 3 || back + length == u64::BITS).then_some(back as usize)
     }
 }

@@ -40,6 +40,7 @@ pub const FORMATS: &[Format] = &[
     row("bedrock-api-key", &["ABSK", "bedrock-api-key-"], BASE64, 100, 4000),
     row("azure-ai-key", &["JQQJ99"], ALNUM, 18, 30).after(ALNUM, 52, 52),
     // Clouds and hosting
+    row("daytona-api-key", &["dtn_"], HEX, 64, 64),
     row("aws-access-key", &["AKIA", "ASIA", "ABIA", "ACCA"], UPPER, 16, 16),
     row("aws-session-token", &["IQoJb3JpZ2lu", "FwoGZXIvYXdz", "FQoGZXIvYXdz"], BASE64, 100, 4000),
     row("aws-appsync-key", &["da2-"], LOWER, 26, 26),
@@ -75,6 +76,8 @@ pub const FORMATS: &[Format] = &[
     row("openshift-token", &["sha256~"], URL, 43, 43),
     row("tailscale-key", &["tskey-"], URL, 24, 100),
     // Databases and data platforms
+    row("fauna-secret", &["fnA"], URL, 37, 37),
+    row("tinybird-token", &["p.eyJ1Ijo"], DOTTED, 100, 300),
     row("supabase-token", &["sbp_", "sbp_oauth_", "sbp_v0_"], HEX, 40, 40),
     row("supabase-secret-key", &["sb_secret_"], URL, 28, 48),
     row("planetscale-secret", &["pscale_tkn_", "pscale_pw_", "pscale_oauth_"], DOTTED, 32, 64),
@@ -103,6 +106,7 @@ pub const FORMATS: &[Format] = &[
     row("defined-networking-key", &["dnkey-"], URL, 79, 79),
     row("akamai-token", &["akab-"], URL, 33, 33),
     // Source hosting and CI
+    row("depot-token", &["depot_project_", "depot_org_"], HEX, 64, 64),
     row("github-token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_"], ALNUM, 36, 251).checked(crc_in_base62),
     row("github-token", &["github_pat_"], WORD, 70, 250),
     row("gitlab-token", &["glpat-"], DOTTED, 20, 320),
@@ -151,6 +155,10 @@ pub const FORMATS: &[Format] = &[
     row("shippo-token", &["shippo_live_", "shippo_test_"], HEX, 40, 40),
     row("duffel-token", &["duffel_live_", "duffel_test_"], URL, 43, 43),
     // Messaging and mail
+    row("telnyx-api-key", &["KEY0"], WORD, 54, 54),
+    row("klaviyo-private-key", &["pk_"], HEX, 34, 34),
+    row("matrix-access-token", &["syt_"], WORD, 30, 120),
+    row("intercom-token", &["dG9rO"], BASE64, 55, 55),
     row("slack-token", &["xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xoxo-", "xoxc-", "xoxe-", "xoxe.xoxp-", "xoxe.xoxb-"], URL, 24, 300),
     row("slack-app-token", &["xapp-"], URL, 40, 150),
     row("slack-cookie", &["xoxd-"], BLOB.and("%"), 40, 500),
@@ -169,6 +177,7 @@ pub const FORMATS: &[Format] = &[
     row("facebook-token", &["EAA"], ALNUM, 90, 500),
     row("twitter-bearer-token", &["AAAAAAAAAAAAAAAAAAAAA"], ALNUM.and("%"), 80, 100),
     // Monitoring
+    row("rootly-api-key", &["rootly_"], HEX, 64, 64),
     row("sentry-token", &["sntryu_", "sntrya_", "sntryi_"], HEX, 64, 64),
     row("sentry-token", &["sntrys_"], BLOB, 80, 400),
     row("grafana-token", &["glsa_"], WORD, 41, 41),

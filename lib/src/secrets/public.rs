@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::bytes::{HEX, around, contains, decode, starts_with};
+use super::bytes::*;
 
 #[rustfmt::skip]
 const STARTS: &[&str] = &[
@@ -13,11 +13,12 @@ const STARTS: &[&str] = &[
     "SHA256:", "SCRAM-SHA-", "{SHA", "{SSHA", "{MD5", "{CRYPT", "{bcrypt", "{pbkdf2", "h1:", "AQAAAA",
     // Ciphertext
     "ENC[", "ENC(", "enc:", "encrypted:", "{cipher}", "vault:v", "$ANSIBLE_VAULT", "AQICAH", "AQECAH",
-    "gAAAAA", "U2FsdGVkX1", "EJ[", "{AQAAAB",
+    "gAAAAA", "U2FsdGVkX1", "EJ[", "{AQAAAB", "AQAAANCMnd8", "01000000d08c9ddf",
     // Public and publishable keys
     "pk_live_", "pk_test_", "pk_prod_", "pk.ey", "pk-lf-", "pub_", "pub-", "pubkey-", "public_", "public-", "phc_",
     "sb_publishable_", "rzp_live_", "rzp_test_", "FLWPUBK", "NRJS-", "ssh-", "ecdsa-", "AAAAB3Nza", "AAAAC3Nza",
     "AAAAE2Vj", "age1", "z6Mk", "MIIBIjAN", "MIICIjAN", "MIGfMA0", "MFkwEw", "MCowBQ", "xpub", "LS0tLS1CRUdJTi",
+    "nodekey:", "discokey:", "mkey:", "ed25519:", "did:", "ibc/", "npub1", "bafy", "bafk",
     // References
     "arn:", "urn:", "projects/", "data:", "file:", "env:", "ref+", "vault:", "secrets/", "alias/", "./", "../", "~/",
 ];
@@ -51,11 +52,73 @@ pub fn is_harmless(value: &[u8]) -> bool {
     // A sealed secret begins with the length of its RSA block.
     let is_sealed = value.len() > 200 && value.starts_with(b"Ag");
 
+    // A P-256 point, as in web push, is 65 bytes of which the first is 4.
+    let is_point = value.len().div_ceil(2) == 44
+        && !value.ends_with(b"==")
+        && decode(value).first() == Some(&4);
+    let is_mysql_hash = value.len() == 41 && value[0] == b'*' && HEX.spells(&value[1..]);
+    let is_minisign = value.len() == 56 && matches!(value, [b'R', b'W', b'Q'..=b'T', ..]);
     let is_datadog_client = value.strip_prefix(b"pub").is_some_and(|rest| HEX.spells(rest));
     is_address
         || is_datadog_client
         || is_sealed
+        || is_point
+        || is_minisign
+        || is_mysql_hash
+        || is_bech32_address(value)
         || STARTS.iter().any(|start| value.starts_with(start.as_bytes()))
+}
+
+/// A chain's name, a `1`, and 20 or 32 bytes with their checksum.
+fn is_bech32_address(value: &[u8]) -> bool {
+    let mut parts = value.splitn(2, |byte| *byte == b'1');
+    let (chain, data) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+    matches!(data.len(), 38 | 39 | 58)
+        && (2..=10).contains(&chain.len())
+        && chain.iter().all(u8::is_ascii_lowercase)
+        && chain != b"nsec"
+        && Alphabet::of("qpzry9x8gf2tvdw0s3jn54khce6mua7l").spells(data)
+        && !HEX.spells(data)
+}
+
+/// Words that, beside a value with a plain name, show it to be for anyone to see.
+#[rustfmt::skip]
+const COMPANY: &[(&str, &[&str])] = &[
+    // A coin's address, a challenge for a certificate, a form's guard against forgery
+    ("token", &["decimals", "chainId", "chain_id", "mint authority", "http-01", "dns-01"]),
+    ("_token", &["type=\"hidden\" name=\"_token"]),
+    // A documentation site's search box
+    ("apiKey", &["docsearch", "algolia: {"]),
+];
+
+/// Whether the text around a value shows that its name does not mean a credential here.
+pub fn is_explained(text: &[u8], name: Range<usize>, value: Range<usize>) -> bool {
+    let (before, after) = (&text[..value.start], &text[value.end..]);
+    // A Windows GUID or Maven's ciphertext.
+    let is_braced = before.ends_with(b"{") && after.starts_with(b"}");
+    // `cache:token:3f9a…` is the name of an entry.
+    let is_segment = matches!(text[..name.start], [.., last, b':'] if last.is_ascii_alphabetic())
+        && text[name.end..value.start] == *b":";
+    // In `dkim=pass header.b=…` the word is itself a value.
+    let is_result = text[..name.start].ends_with(b"=") && text[name.end..value.start] == *b" ";
+    let near = around(text, name.start..value.end, 120);
+    let is_vouched_for = |(plain, words): &(&str, &[&str])| {
+        is_one_of(&text[name.clone()], &[plain]) && words.iter().any(|word| contains(near, word))
+    };
+    is_braced && (UUID.spells(&text[value.clone()]) || before.ends_with(b">{"))
+        || is_segment
+        || is_result
+        || is_in_snippet(before)
+        || contains(&before[before.len().saturating_sub(80)..], "encryptedData:")
+        || COMPANY.iter().any(is_vouched_for)
+}
+
+/// Whether the text ends among the attributes of a tag that loads a vendor's script. What such a
+/// snippet holds goes to every visitor.
+fn is_in_snippet(before: &[u8]) -> bool {
+    let near = &before[before.len().saturating_sub(300)..];
+    let tag = &near[memchr::memrchr2(b'<', b'>', near).unwrap_or(near.len())..];
+    starts_with(tag, "<script") && contains(tag, " data-")
 }
 
 /// A real credential's shape, but one that is meant for everyone to see.

@@ -52,7 +52,8 @@ const PLACEHOLDER_WORDS: &[&str] = &[
 pub fn is_random(value: &[u8], bits: i32) -> bool {
     let sample = &value[..value.len().min(SAMPLE)];
     // Hex that happens to be mostly digits is cheap to spell, and still no word.
-    let is_long_hex = sample.len() >= 32 && UUID.spells(sample);
+    let is_long_hex = sample.len() >= 32 && UUID.spells(sample)
+        || sample.get(36) == Some(&b':') && UUID.spells(&sample[..36]);
     (is_long_hex || cost_as_words(sample) - cost_as_random(sample) >= bits as f32)
         && !is_placeholder(value)
 }
@@ -87,13 +88,15 @@ fn has_placeholder_word(value: &[u8]) -> bool {
 
 /// Most of it follows from what came before: `0000`, `abcd`, `a1b2c3`, `abcabc`.
 pub fn is_patterned(value: &[u8]) -> bool {
-    let (mut guessed, mut streak) = (0, 0);
+    let (mut guessed, mut streak, mut strides) = (0, 0, 0);
     // One bit for each hash of three characters in a row.
     let (mut triple, mut seen) = (0, [0u64; 64]);
     for at in 1..value.len() {
         let step = |back: usize| (value[at] | 0x20).wrapping_sub(value[at - back] | 0x20);
         streak = if step(1) == 1 { streak + 1 } else { 0 };
-        if streak == 7 {
+        // Bytes that count up, in hex.
+        strides = if at > 1 && step(2) <= 1 { strides + 1 } else { 0 };
+        if streak == 7 || strides == 14 {
             return true;
         }
         triple = triple << 8 & 0xff_ffff | u32::from(value[at]);

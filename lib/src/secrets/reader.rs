@@ -100,10 +100,11 @@ impl<'a> Reader<'a> {
                 [b'.', ..] if text[self.at - 1] == b')' => {}
                 [b'-', ..] if text[self.at - 1] == b':' => {}
                 [b'&' | b'!', ..] if text[..self.at].ends_with(b": ") => return Some(self.bare()),
-                [byte, ..] if WORD.and("/$.").has(byte) => return Some(self.bare()),
+                [byte, ..] if const { WORD.and("/$.") }.has(byte) => return Some(self.bare()),
                 // A sign that opens a value, and is no operator.
                 [byte, ..]
-                    if Alphabet::of("&*-+?@#!%^~").has(byte) && bare_length(rest, 12) == 12 =>
+                    if const { Alphabet::of("&*-+?@#!%^~") }.has(byte)
+                        && bare_length(rest, 12) == 12 =>
                 {
                     return Some(self.bare());
                 }
@@ -125,19 +126,24 @@ impl<'a> Reader<'a> {
 
     fn is_name_quoted(&self) -> bool {
         let before = &self.text[..self.name.start];
-        let start = before.len() - DOTTED.and(":/").trailing(before, 64);
+        let start = before.len() - const { DOTTED.and(":/") }.trailing(before, 64);
         before[..start].last().is_some_and(|it| QUOTES.has(*it)) || before.ends_with(b":")
     }
 
     /// Where the name is itself a value, as in `name: TOKEN`, how far on the record's own value is.
     fn record(&self) -> Option<usize> {
+        if let Some(distance) = self.nested_value() {
+            return Some(distance);
+        }
         let before = self.text[..self.name.start].trim_ascii_end();
         if !matches!(before.last()?, b'"' | b'\'' | b'>' | b':') {
             return None;
         }
         let rest = &self.text[self.name.end..self.text.len().min(self.name.end + REACH - 16)];
         // A name that is followed by a colon has had its value.
-        if rest[QUOTES.and(" \\").leading(rest, 4)..].first().is_none_or(|it| b":=()]".contains(it))
+        if rest[const { QUOTES.and(" \\") }.leading(rest, 4)..]
+            .first()
+            .is_none_or(|it| b":=()]".contains(it))
         {
             return None;
         }
@@ -151,7 +157,8 @@ impl<'a> Reader<'a> {
                 }
                 _ => continue,
             };
-            let end = at + word.len() + QUOTES.and(" \\").leading(&rest[at + word.len()..], 16);
+            let end =
+                at + word.len() + const { QUOTES.and(" \\") }.leading(&rest[at + word.len()..], 16);
             if matches!(rest.get(end), Some(b':' | b'=' | b'>')) {
                 if is_one_of(
                     word,
@@ -163,6 +170,22 @@ impl<'a> Reader<'a> {
                 if is_one_of(word, &["name", "key"]) && rest[at - 1] != b'/' {
                     return None;
                 }
+            }
+        }
+        None
+    }
+
+    /// Where the name heads a block of YAML, how far on the block's `default` or `value` is.
+    fn nested_value(&self) -> Option<usize> {
+        let rest = &self.text[self.name.end..self.text.len().min(self.name.end + REACH - 16)];
+        matches!(rest, [b':', b'\n' | b'\r', ..]).then_some(())?;
+        let indent = Alphabet::of(" ").trailing(&self.text[..self.name.start], 64);
+        for line in memchr::memchr_iter(b'\n', rest) {
+            let depth = Alphabet::of(" ").leading(&rest[line + 1..], 64);
+            let start = (depth > indent).then_some(line + 1 + depth)?;
+            let end = start + WORD.leading(&rest[start..], 16);
+            if is_one_of(&rest[start..end], &["default", "value"]) {
+                return Some(end);
             }
         }
         None
@@ -208,7 +231,7 @@ impl<'a> Reader<'a> {
         if !is_filler && self.is_in_query(&rest[..length]) {
             length = rest[..length].iter().take_while(|it| !matches!(it, b'&' | b'#')).count();
         }
-        length -= Alphabet::of(".:)]}").trailing(&rest[..length], 3);
+        length -= const { Alphabet::of(".:)]}") }.trailing(&rest[..length], 3);
         let onward = if is_filler { Some(length) } else { self.onward(rest, length) };
         self.at = onward.map_or(usize::MAX, |onward| start + onward.max(1));
         Value { span: start..start + length, is_quoted: false, is_assigned: self.is_assigned }
@@ -218,7 +241,7 @@ impl<'a> Reader<'a> {
     fn onward(&mut self, rest: &[u8], length: usize) -> Option<usize> {
         let (word, after) = (&rest[..length], rest[length..].trim_ascii_start());
         let next = rest.len() - after.len();
-        let call = DOTTED.and(":").leading(rest, 64);
+        let call = const { DOTTED.and(":") }.leading(rest, 64);
         if rest.get(call) == Some(&b'(') {
             let wraps = WRAPPERS.iter().any(|end| ends_with(&rest[..call], end));
             return wraps.then_some(call);
@@ -229,7 +252,7 @@ impl<'a> Reader<'a> {
                 return Some(next);
             }
             // "The token for staging is …"
-            let clause = &rest[..URL.and(" ").leading(rest, 48)];
+            let clause = &rest[..const { URL.and(" ") }.leading(rest, 48)];
             let verb = clause.windows(4).position(|it| it == b" is ");
             let colon = rest[clause.len()..].starts_with(b": ").then_some(clause.len());
             return verb.or(colon).filter(|_| is_one_of(word, &["for", "of", "on", "in"]));
@@ -244,7 +267,7 @@ impl<'a> Reader<'a> {
     fn is_in_query(&self, value: &[u8]) -> bool {
         let has_next_pair = || {
             let mut pairs = value.split(|it| *it == b'&').skip(1);
-            pairs.any(|pair| pair.get(LOWER.and("_").leading(pair, 32)) == Some(&b'='))
+            pairs.any(|pair| pair.get(const { LOWER.and("_") }.leading(pair, 32)) == Some(&b'='))
         };
         matches!(self.text[..self.name.start].last(), Some(b'?' | b'&'))
             || self.text[self.name.end..self.at] == *b"=" && has_next_pair()
@@ -254,9 +277,9 @@ impl<'a> Reader<'a> {
 /// The length of a type or the like between a name and its `=`.
 fn declaration(rest: &[u8]) -> Option<usize> {
     let alphabet = match rest {
-        [b':' | b'?', ..] => WORD.and(":?[]<>&'|. "),
-        [b'[', ..] => UPPER.and("[]_ "),
-        _ if rest.starts_with(b" { get;") => LOWER.and("{;} "),
+        [b':' | b'?', ..] => const { WORD.and(":?[]<>&'|. ") },
+        [b'[', ..] => const { UPPER.and("[]_ ") },
+        _ if rest.starts_with(b" { get;") => const { LOWER.and("{;} ") },
         _ => return None,
     };
     let length = alphabet.leading(rest, 48);
@@ -264,6 +287,5 @@ fn declaration(rest: &[u8]) -> Option<usize> {
 }
 
 fn bare_length(text: &[u8], most: usize) -> usize {
-    let is_part = |byte: &&u8| byte.is_ascii_graphic() && !Alphabet::of("\"'`,;<>\\").has(**byte);
-    text.iter().take(most).take_while(is_part).count()
+    const { TOKEN.and("!#$%&()*?@[]^{|}") }.leading(text, most)
 }

@@ -167,6 +167,14 @@ impl Scanner {
         leaks
     }
 
+    /// Whether every rule that the user wrote is at work.
+    pub fn has_every_rule(&self, config: &Config) -> bool {
+        let written = config.assignments().map(|(_, it)| it);
+        let written = written.filter(|it| it.table == "secret-scanner" && it.key == "rule");
+        let count: usize = written.map(|it| it.value.as_array().map_or(1, Vec::len)).sum();
+        count == self.settings.rule.len() && self.faults().is_empty()
+    }
+
     /// What is wrong with the user's rules.
     pub fn faults(&self) -> Vec<String> {
         let faults = self.settings.rule.iter().filter_map(|rule| rule.compile().err());

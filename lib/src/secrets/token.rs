@@ -5,16 +5,15 @@ use std::ops::Range;
 use super::bytes::*;
 use super::{Finding, format, name, public, random};
 
-/// No token that has its mark in the middle is shorter.
-const SHORTEST_WITH_LEAD: usize = 36;
-
 /// Returns where it stopped, which a token with unusual characters puts past the run.
 pub fn search(text: &[u8], run: Range<usize>, found: &mut Vec<Finding>) -> usize {
+    // The tail of an escape such as `%20` may open the run.
+    let may_be_escaped = matches!(text[..run.start].last(), Some(b'\\' | b'%' | b'[' | b';'));
     let mut at = run.start;
     while at < run.end {
-        // The tail of an escape such as `%20` may open the run.
-        let may_start = at < run.start + 8 || !ALNUM.has(text[at - 1]);
-        if !may_start && run.len() < SHORTEST_WITH_LEAD {
+        let may_start =
+            at == run.start || !ALNUM.has(text[at - 1]) || at < run.start + 8 && may_be_escaped;
+        if !may_start && !format::may_follow_lead(text, at) {
             at += 1;
             continue;
         }
@@ -48,7 +47,9 @@ fn dotted(text: &[u8], at: usize, longest: usize) -> Option<[&[u8]; 3]> {
 
 fn signed_token(text: &[u8], at: usize) -> Option<Finding> {
     // Mapbox's public tokens end in the same shape.
-    if !text[at..].starts_with(b"eyJ") || matches!(text[..at].last(), Some(b'.' | b'-' | b'_')) {
+    // After a short prefix it is a provider's token, and after a long one a part of some blob.
+    let is_inside = || text[..at].ends_with(b".") || URL.trailing(&text[..at], 17) > 16;
+    if !text[at..].starts_with(b"eyJ") || is_inside() {
         return None;
     }
     let [header, claims, signature] = dotted(text, at, 16384)?;
@@ -74,9 +75,10 @@ fn discord_token(text: &[u8], at: usize) -> Option<Finding> {
 
 /// A key file or a JSON credential in base64, as in a kubeconfig or a CI variable.
 fn encoded_key(text: &[u8], at: usize) -> Option<Finding> {
-    let is_candidate = [&b"LS0tLS1CRUdJTi"[..], b"ewog", b"eyJ0eXBlIjo", b"eyJhdXRocyI"]
-        .iter()
-        .any(|start| text[at..].starts_with(start));
+    let is_candidate = matches!(text[at], b'L' | b'e')
+        && [&b"LS0tLS1CRUdJTi"[..], b"ewog", b"eyJ0eXBlIjo", b"eyJhdXRocyI"]
+            .iter()
+            .any(|start| text[at..].starts_with(start));
     if !is_candidate || matches!(text[..at].last(), Some(b'+' | b'/' | b'.')) {
         return None;
     }
@@ -121,17 +123,19 @@ fn unlisted_token(text: &[u8], at: usize) -> Option<Finding> {
     for _ in 0..4 {
         let word = &text[from..from + ALNUM.leading(&text[from..], 13)];
         let is_word = !word.is_empty() && (LOWER.spells(word) || UPPER.spells(word));
-        if !is_word || !matches!(text.get(from + word.len()), Some(b'_' | b'-')) {
+        if !is_word || !matches!(text.get(from + word.len()), Some(b'_' | b'-' | b'.')) {
             break;
         }
         if is_one_of(word, OPEN_WORDS) {
             return None;
         }
-        is_telling |= is_one_of(word, SECRET_WORDS)
-            || ["pat", "key", "token"].iter().any(|end| ends_with(word, end));
+        // Before a dot, such a word is as often an object in code.
+        is_telling |= text[from + word.len()] != b'.'
+            && (is_one_of(word, SECRET_WORDS)
+                || ["pat", "key", "token"].iter().any(|end| ends_with(word, end)));
         from += word.len() + 1;
     }
-    if from < at + 3 || URL.leading(&text[from..], 20) < 20 {
+    if from < at + 2 || URL.leading(&text[from..], 20) < 20 {
         return None;
     }
     let body = &text[from..from + URL.leading(&text[from..], 257)];
@@ -141,22 +145,11 @@ fn unlisted_token(text: &[u8], at: usize) -> Option<Finding> {
         [next, ..] => matches!(next, b'/' | b'+' | b'(') || body.len() > 256,
         [] => false,
     };
-    let is_mixed = is_mixed_case(body);
+    let prefix = &text[at..from];
     let is_long_enough = if is_telling {
-        // An id that sorts by time begins with `01`.
-        let is_id = body.starts_with(b"01") && body.len() <= 26;
-        !is_id
-            && body.len() >= if is_mixed { 20 } else { 24 }
-            && !(UUID.spells(body) && body.contains(&b'-'))
+        suits_telling_prefix(prefix, body)
     } else {
-        // Now and then a digest in base64url, of 43 or 86 characters, begins like a prefix.
-        let prefix = &text[at..from];
-        let is_plain = LOWER.and("_-").spells(prefix) && prefix.len() <= 16;
-        is_plain
-            && is_mixed
-            && body.len() >= 32
-            && (ALNUM.spells(body)
-                || random::is_words(prefix) && prefix.len() > 4 && !matches!(end - at, 43 | 86))
+        suits_any_prefix(prefix, body)
     };
     let is_secret = is_long_enough
         && !is_file_or_blob
@@ -166,4 +159,32 @@ fn unlisted_token(text: &[u8], at: usize) -> Option<Finding> {
         && !public::is_harmless(&text[at..end])
         && !public::is_published(text, at..end);
     is_secret.then(|| Finding::new("api-token", at..end))
+}
+
+/// After the likes of `sk_`, any body will do that is not an id.
+fn suits_telling_prefix(prefix: &[u8], body: &[u8]) -> bool {
+    const SERVICES: &[&str] = &["auth-", "api-", "admin-", "prod-", "live-", "access-"];
+    let sorts_by_time = body.starts_with(b"01") && body.len() <= 26;
+    let is_uuid = UUID.spells(body) && body.contains(&b'-');
+    // A service's name and a commit, as in a tag or an archive.
+    let is_build = matches!(body.len(), 40 | 64)
+        && HEX.spells(body)
+        && SERVICES.iter().any(|it| prefix.ends_with(it.as_bytes()));
+    body.len() >= if is_mixed_case(body) { 20 } else { 24 }
+        && !(sorts_by_time || is_uuid || is_build)
+}
+
+/// After a prefix that says nothing, the body must be longer than ids are, and no digest.
+fn suits_any_prefix(prefix: &[u8], body: &[u8]) -> bool {
+    // Now and then a digest in base64url, of 43 or 86 characters, begins like a prefix.
+    let is_digest = matches!(prefix.len() + body.len(), 43 | 86);
+    let is_deliberate =
+        random::is_words(prefix) && prefix.len() > 4 || matches!(body.len(), 43 | 64 | 86);
+    let least = if is_mixed_case(body) { 29 } else { 60 };
+    LOWER.and("_-.").spells(prefix)
+        && (prefix.len() > 2 || prefix.ends_with(b"."))
+        && prefix.len() <= 16
+        && body.len() >= least
+        && !UUID.spells(body)
+        && (ALNUM.spells(body) || is_deliberate && !is_digest)
 }
