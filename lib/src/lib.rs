@@ -27,6 +27,7 @@ pub mod mailbox;
 pub mod manual;
 pub mod marker;
 pub mod model;
+pub mod objections;
 pub mod process;
 pub mod prose;
 pub mod protocol;

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::context::Context;
 use crate::process::Finished;
-use crate::{process, protocol, runner, settings, text};
+use crate::{files, process, protocol, runner, settings, text};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -46,8 +46,18 @@ impl Preset {
             ),
         };
         let choice: &[&str] = if model.is_empty() { &[] } else { &["--model", model] };
-        [start, choice, end].concat().into_iter().map(Into::into).collect()
+        let mut argv: Vec<_> = [start, choice, end].concat().into_iter().map(Into::into).collect();
+        if self == Self::Claude && access != Access::Nothing {
+            argv.extend(["--disallowedTools".into(), private_reads()]);
+        }
+        argv
     }
+}
+
+/// The client's rules against env and key files in any folder. It holds Grep and edits to them too.
+fn private_reads() -> String {
+    let names = files::PRIVATE_NAMES.split(' ').chain(["*.env", ".env.*", ".ssh", ".aws"]);
+    names.map(|name| format!("Read(//**/{name})")).collect::<Vec<_>>().join(",")
 }
 
 settings! {

@@ -12,7 +12,7 @@ use crate::hook::Hook;
 use crate::protocol::{Event, EventKind, Reply};
 use crate::verdict::{Level, Verdict};
 use crate::wiring::Wiring;
-use crate::{dirs, help, manual, release, text, worker};
+use crate::{dirs, help, manual, objections, release, text, worker};
 
 /// Part of what `--version` prints. The manager knows tenter's binaries by finding it in them.
 pub const SIGNATURE: &str = " (tenter) ";
@@ -211,6 +211,9 @@ impl Run<'_> {
             stop.reason += &format!(
                 "\nTo let this exact call through once, the user can run: {manager} allow {id}"
             );
+        }
+        if let Some(stop) = verdict.stop.as_mut().filter(|_| id.is_some()) {
+            objections::gather(self.ctx, self.hook.name, stop);
         }
         verdict
     }

@@ -55,7 +55,16 @@ pub fn tail(output: &str, lines: usize) -> String {
     end.reverse();
     let end = clean(&end.join("\n"));
     let kept = end.lines().skip(end.lines().count().saturating_sub(lines));
-    kept.map(|line| &line[..line.floor_char_boundary(400)]).collect::<Vec<_>>().join("\n")
+    kept.map(|line| unruled(&line[..line.floor_char_boundary(400)])).collect::<Vec<_>>().join("\n")
+}
+
+/// A line without the padding that draws it out to the width of a terminal, as in `==== FAILURES ====`.
+fn unruled(line: &str) -> String {
+    let is_rule = |word: &str| {
+        word.len() > 20 && ['=', '_', '⎯'].iter().any(|mark| word.trim_matches(*mark).is_empty())
+    };
+    let shorten = |word| if is_rule(word) { "---" } else { word };
+    line.split(' ').map(shorten).collect::<Vec<_>>().join(" ")
 }
 
 /// Each item indented on a line of its own, with a count in place of those past the limit.

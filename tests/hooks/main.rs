@@ -29,4 +29,5 @@ mod secret_scanner;
 mod session_guards_in_client;
 mod shell_hook;
 mod test_gate;
+mod together;
 mod worktree_gate;

@@ -41,7 +41,7 @@ fn untested_changes_block_once_and_are_named() {
     gate.stop_again("Done.").assert_silent();
     assert_snapshot!(gate.stop("Done."), @r"
     exit 2
-    [test-gate] Nothing has been run since the last change to b.py, c.py, d.py, e.py, f.py and more.
+    [test-gate] You have run nothing since the last change to b.py, c.py, d.py, e.py, f.py and more.
     Run the tests, a build, a type check or the code itself, and report what happened. If none of that is possible here, say plainly that the change is untested, and why.
     ");
     gate.stop("Done again.").assert_silent();

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tenter::gate::Attempts;
 use tenter::git::Repo;
 use tenter::prelude::*;
-use tenter::{dirs, text};
+use tenter::{dirs, objections, text};
 
 hook! {
     /// Keeps small fixes in the main checkout and sends larger work to a worktree.
@@ -46,6 +46,8 @@ session_state!(Checkouts in "worktree-gate", version 1);
 #[serde(default)]
 struct Checkout {
     free: Vec<String>,
+    /// The call that took the last of those.
+    taken_by: Option<String>,
     attempts: Attempts,
     /// The files that the user was asked about, as they were then. A change means that they agreed.
     asked: BTreeMap<String, Stamp>,
@@ -59,6 +61,10 @@ fn stamp(file: &Path) -> Stamp {
 }
 
 impl Checkout {
+    /// An edit that another hook blocked has used nothing up.
+    fn is_owed_a_file(&self, ctx: &Context) -> bool {
+        self.taken_by.as_ref().is_some_and(|call| objections::was_blocked(ctx, call))
+    }
     fn admits(&self, repo: &Repo, name: &str) -> bool {
         self.is_waived
             || self.free.iter().any(|free| free == name)
@@ -77,7 +83,7 @@ fn check(ctx: &Context) -> Result<Verdict> {
     let (key, path) = (repo.root.to_string_lossy(), file.strip_prefix(&repo.root)?);
     let (name, settings) = (path.to_string_lossy(), ctx.settings::<Settings>());
     let known = ctx.session().read::<Checkouts>()?.checkouts;
-    if known.get(&*key).is_some_and(|checkout| checkout.admits(&repo, &name))
+    if known.get(&*key).is_some_and(|it| it.admits(&repo, &name) && !it.is_owed_a_file(ctx))
         || path.starts_with(".git")
         || is_the_clients(ctx, &file)
         || repo.is_listed(&settings.exclude_repos, &ctx.dirs)
@@ -89,11 +95,16 @@ fn check(ctx: &Context) -> Result<Verdict> {
     }
     ctx.session().update(|all: &mut Checkouts| {
         let checkout = all.checkouts.entry(key.to_string()).or_default();
+        if checkout.is_owed_a_file(ctx) {
+            checkout.free.pop();
+            checkout.taken_by = None;
+        }
         if checkout.admits(&repo, &name) {
             return Verdict::PASS;
         }
         if checkout.free.len() < settings.free_files {
             checkout.free.push(name.into());
+            checkout.taken_by = ctx.event.call_id().map(Into::into);
             return Verdict::PASS;
         }
         let found = finding(ctx, &repo, &name, &checkout.free);

@@ -1,6 +1,6 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use tenter::gate::StopGate;
+use tenter::gate::{self, StopGate};
 use tenter::marker::{Label, Marker};
 use tenter::prelude::*;
 use tenter::prose::Prompt;
@@ -49,8 +49,7 @@ settings! {
 const BOARD_TOOL: &str = "ArtifactData";
 const MAX_TEXT: usize = 160;
 const MAX_DETOURS: usize = 5;
-const MARKERS: &str = "If the goal changes, run `echo \"goal: <text>\"`. Around a side task, run \
-    `echo \"detour: <text>\"` and then `echo detour-done`.";
+const MARKERS: &str = "New goal: `echo \"goal: <text>\"`. Side task: `echo \"detour: <text>\"`, then `echo detour-done`.";
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -103,13 +102,14 @@ impl Goal {
         self.revision += u32::from((&before.0, &before.1) != (&self.text, &self.detours));
     }
 
-    fn on_prompt(&mut self, prompt: &Prompt, settings: &Settings) -> Verdict {
+    fn on_prompt(&mut self, ctx: &Context, prompt: &Prompt) -> Verdict {
+        let settings: Settings = ctx.settings();
         let is_long_ago = |since: &Timestamp| {
             Timestamp::now().duration_since(*since).as_mins() >= settings.idle_minutes.into()
         };
         let absence = self.idle_since.take().filter(is_long_ago).zip(self.recap());
         self.last_request = Some(prompt.excerpt(MAX_TEXT));
-        if self.text.is_none() && prompt.prose().words().len() >= 4 {
+        if self.text.is_none() && names_a_goal(ctx, prompt) {
             (self.text, self.revision) = (self.last_request.clone(), self.revision + 1);
         }
         self.prompts += 1;
@@ -131,14 +131,26 @@ impl Goal {
     }
 }
 
+/// "Pick up where we left off" names none, and would stand against the goal in a handoff.
+fn names_a_goal(ctx: &Context, prompt: &Prompt) -> bool {
+    match prompt.prose().words().len() {
+        ..4 => false,
+        4..8 => !gate::refers_back(ctx, prompt),
+        _ => true,
+    }
+}
+
 fn check(ctx: &Context) -> Result<Verdict> {
     let session = ctx.session();
     match ctx.event.kind().filter(|_| ctx.has_audience()) {
         Some(UserPromptSubmit) if let Some(prompt) = ctx.typed_prompt() => {
-            return session.update(|goal: &mut Goal| goal.on_prompt(&prompt, &ctx.settings()));
+            return session.update(|goal: &mut Goal| goal.on_prompt(ctx, &prompt));
         }
         Some(SessionStart) => {
-            let recap = session.read::<Goal>()?.recap();
+            let recap = session.update(|goal: &mut Goal| {
+                (goal.noted, goal.prompts) = (goal.revision, 0);
+                goal.recap()
+            })?;
             return Ok(recap.map_or(Verdict::PASS, |it| Verdict::note(format!("{it}\n{MARKERS}"))));
         }
         Some(Stop) => return stop(ctx),

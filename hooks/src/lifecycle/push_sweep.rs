@@ -4,12 +4,15 @@ use tenter::git::Repo;
 use tenter::prelude::*;
 use tenter::{files, state, text};
 
+use crate::quality::push_gate;
+
 hook! {
     /// Tells you about commits that exist only on this machine.
     ///
     /// At the end of a turn, if the branch has commits that no remote ref holds, whoever made them, you
     /// get one notice for that head. It never blocks, fetches or pushes. It is silent with no remote,
-    /// on a detached HEAD, during a rebase, and when the upstream branch has been deleted.
+    /// on a detached HEAD, during a rebase, and when the upstream branch has been deleted. With
+    /// `push-gate`, it waits until the model has had its chance to push.
     name: "push-sweep",
     on: &[Stop.always()],
     settings: &[Settings::TABLE],
@@ -75,6 +78,11 @@ fn newly_unpushed(ctx: &Context, repo: &Repo, branch: &str) -> Result<Option<usi
     let count = repo.unpushed(branch, None).filter(|count| *count > 0);
     if count.is_none() || !is_remembered {
         return Ok(count);
+    }
+    if push_gate::may_raise(ctx, repo, branch)
+        && ctx.session().first_time(&format!("unpushed {head}"))
+    {
+        return Ok(None);
     }
     state::remove_older(&marks, REMEMBERED_FOR);
     Ok(if state::claim(&mark)? { count } else { None })

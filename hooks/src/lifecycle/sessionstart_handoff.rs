@@ -1,11 +1,13 @@
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use tenter::handoff::ticket::{self, Ticket};
 use tenter::handoff::{self, Handoff, Identity, Kind, Ownership, Store};
 use tenter::prelude::*;
 use tenter::session::{ClientProcess, Session};
-use tenter::{dirs, gate, shell, state, text};
+use tenter::{dirs, gate, runner, shell, state, text};
 
+use super::goal_pin::{self, Goal};
 use super::precompact_handoff::snapshots;
 
 hook! {
@@ -55,7 +57,7 @@ struct Piece {
 
 impl Piece {
     fn of(handoff: &Handoff, me: &Identity) -> Result<Self> {
-        let Identity { kind, written, head, .. } = &handoff.identity;
+        let Identity { kind, written, head, path, .. } = &handoff.identity;
         let (what, text) = match kind {
             Kind::Compact => {
                 ("last snapshot".into(), snapshots(handoff)?.pop().unwrap_or_default())
@@ -63,6 +65,10 @@ impl Piece {
             _ => (format!("{} handoff", kind.name()), handoff.body()?),
         };
         let moved = match head.as_ref().zip(me.head.as_ref()) {
+            // `/clear` takes a session out of the worktree that it had moved to.
+            Some(_) if *path != me.path && path.is_dir() => {
+                format!(". That work is in another checkout, {}", path.display())
+            }
             Some((then, now)) if !now.starts_with(then) => {
                 format!(". HEAD has moved since, from {then:.7} to {now:.7}")
             }
@@ -71,6 +77,22 @@ impl Piece {
         let title = format!("the {what} from {} ago", text::since(*written));
         let heading = format!("\n# From {title}{moved}\nFile: {}\n\n", handoff.file.display());
         Ok(Self { title, heading, text })
+    }
+
+    /// A snapshot without the sections that are `told` elsewhere, and the requests that `known` or
+    /// an earlier section lists.
+    fn trim(&mut self, told: &[&str], known: &str) {
+        let mut seen: HashSet<_> = known.lines().collect();
+        let sections = self.text.split("\n\n").filter_map(|section| {
+            let Some((heading, items)) = section.split_once('\n') else {
+                return Some(section.to_owned());
+            };
+            let is_told = told.contains(&heading.trim_start_matches("### "));
+            let mut items: Vec<_> = items.lines().filter(|_| !is_told).collect();
+            items.retain(|item| seen.insert(item) || !heading.contains("request"));
+            (!items.is_empty()).then(|| format!("{heading}\n{}", items.join("\n")))
+        });
+        self.text = sections.collect::<Vec<_>>().join("\n\n");
     }
 
     fn notes(ctx: &Context) -> Option<Self> {
@@ -106,7 +128,12 @@ fn deliver(ctx: &Context) -> Result<Verdict> {
     let snapshot_of =
         |it: &Identity| Handoff::open(&store.file_of(Kind::Compact, it.session.as_ref()?));
     if ctx.event.subject() == Some("compact") {
-        let own = snapshot_of(&me).map(|it| Piece::of(&it, &me)).transpose()?;
+        let mut own = snapshot_of(&me).map(|it| Piece::of(&it, &me)).transpose()?;
+        if let Some(own) = &mut own {
+            let is_pinned = ctx.session().peek::<Goal>().text.is_some()
+                && runner::is_at_work(ctx, &goal_pin::HOOK);
+            own.trim(if is_pinned { &["Goal"] } else { &[] }, "");
+        }
         return Ok(compose(own.as_slice(), &[], settings.max_chars));
     }
 
@@ -134,6 +161,12 @@ fn deliver(ctx: &Context) -> Result<Verdict> {
         }
     }
     let mut pieces = loaded.iter().map(|it| Piece::of(it, &me)).collect::<Result<Vec<_>>>()?;
+    if let ([.., live, snapshot], [.., live_piece, snapshot_piece]) = (&*loaded, &mut *pieces)
+        && live.identity.kind == Kind::Live
+    {
+        let is_outdated = snapshot.identity.written <= live.identity.written;
+        snapshot_piece.trim(if is_outdated { &["Goal", "State"] } else { &[] }, &live_piece.text);
+    }
     pieces.extend(Piece::notes(ctx));
     Ok(compose(&pieces, &doubtful(ctx, &store, &found), settings.max_chars))
 }

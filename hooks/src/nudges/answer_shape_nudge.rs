@@ -26,9 +26,9 @@ nudge_settings!("answer-shape-nudge", cooldown = 0, {
 });
 
 const DEFAULT_RULES: [&str; 3] = [
-    "Open by naming the exact scope asked for, and own up to any part you left out.",
-    "Use plain language, with identifiers only where the reader needs or requested them.",
-    "Use no em or en dashes.",
+    "Open with the exact scope asked for and any part left out.",
+    "Use plain language, and identifiers only if needed or requested.",
+    "No em or en dashes.",
 ];
 
 const RULES: &[Rule] = &[Rule {

@@ -31,9 +31,8 @@ const SYMBOLS: &str = "🦊🐙🦉🐢🦋🐝🦀🐳🦩🦜🐧🦔🦦🐌�
     🥨🧀🥑🌽🎻🎺🥁🎲🧩🪁🎈🧭🔭🪐🌋🗿🛶🚲🚂🎩🧦🪴🧲🪶🐚🍩🥥🦕🎨🪗🛸🧵";
 
 const RULES: &[Rule] = &[Rule {
-    text: "Start your reply with one light: {green} if you are sure and have checked, {yellow} if \
-        only one of those holds, {red} if neither does or something failed. In a long reply or a \
-        long session, put {symbol} right after the light.",
+    text: "Prefix your reply with {green} (sure and checked), {yellow} (only one) or {red} (neither, or \
+        a failure), then {symbol} if the reply or session is long.",
     ..Rule::ALWAYS
 }];
 

@@ -26,7 +26,7 @@ hook! {
     run: check,
 }
 
-const NOTE: &str = "Keep this reply short and plain: the answer first, in a few sentences, unless the user asks for depth.";
+const NOTE: &str = "Keep this reply short, a few plain sentences, unless the user asks for depth.";
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]

@@ -96,6 +96,14 @@ fn check(ctx: &Context) -> Result<Verdict> {
     Ok(verdict)
 }
 
+/// Whether it may be about to send the model back over this branch.
+pub fn may_raise(ctx: &Context, repo: &Repo, branch: &str) -> bool {
+    let began = || beginning(&ctx.transcript()?);
+    StopGate::once(ctx, &HOOK).is_some()
+        && tenter::runner::is_at_work(ctx, &HOOK)
+        && repo.unpushed(branch, began()).is_some_and(|count| count > 0)
+}
+
 fn beginning(transcript: &Transcript) -> Option<Timestamp> {
     let created = || transcript.path.metadata().and_then(|it| it.created()).ok()?.try_into().ok();
     let first = transcript.after(&mut 0).take(20).find_map(|row| row.time);

@@ -77,7 +77,7 @@ fn check(ctx: &Context) -> Result<Verdict> {
     }
     let names: Vec<_> = untested.iter().take(MAX_SHOWN).map(|it| text::excerpt(it, 200)).collect();
     let verdict = gate.block(format!(
-        "Nothing has been run since the last change to {}{}.\n\
+        "You have run nothing since the last change to {}{}.\n\
          Run the tests, a build, a type check or the code itself, and report what happened. \
          If none of that is possible here, say plainly that the change is untested, and why.",
         names.join(", "),

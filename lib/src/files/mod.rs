@@ -34,6 +34,10 @@ const GENERATED_NAMES: &[&str] = &[
 const TEST_FOLDERS: &str = "test tests spec __tests__";
 const TEMPLATE_PARTS: &str = "example sample template dist";
 
+/// Names that keys and credentials go by, besides those of env files.
+pub const PRIVATE_NAMES: &str = "*.pem *.key *.p12 *.pfx *.ppk *.jks *.keystore *.tfstate *.tfstate.backup .envrc \
+    .netrc .pgpass .htpasswd .git-credentials credentials.json id_rsa id_dsa id_ecdsa id_ed25519";
+
 /// Each lockfile, and the command that regenerates it.
 const LOCKFILES: &[(&str, &str)] = &[
     ("package-lock.json", "npm install"),

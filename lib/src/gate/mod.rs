@@ -7,5 +7,5 @@ mod stop;
 
 pub use attempts::Attempts;
 pub use edit::{EditGate, InText, caught_up, gated_file};
-pub use opening::{LegScope, Opening, OpeningGate, received_handoff};
+pub use opening::{LegScope, Opening, OpeningGate, received_handoff, refers_back};
 pub use stop::StopGate;

@@ -191,15 +191,17 @@ fn is_source(ctx: &Context, file: &Path) -> bool {
 
 /// `None` while the real request is still to come.
 fn opening(ctx: &Context, prompt: &Prompt, has_handoff: bool) -> Option<Opening> {
-    let refers_back = || {
-        prompt.prose().has(REFERS_BACK) || prompt.prose().has(&ctx.settings::<LegScope>().phrases)
-    };
     let opening = match () {
-        () if has_handoff || refers_back() => Opening::Continuation,
+        () if has_handoff || refers_back(ctx, prompt) => Opening::Continuation,
         () if is_substantial(prompt) => Opening::Request,
         () => return None,
     };
     Some(if is_underway(ctx, prompt) { Opening::Underway } else { opening })
+}
+
+/// Whether the prompt asks to go on with the work of an earlier session.
+pub fn refers_back(ctx: &Context, prompt: &Prompt) -> bool {
+    prompt.prose().has(REFERS_BACK) || prompt.prose().has(&ctx.settings::<LegScope>().phrases)
 }
 
 fn is_substantial(prompt: &Prompt) -> bool {

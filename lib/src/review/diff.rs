@@ -11,7 +11,6 @@ use anyhow::{Result, ensure};
 use similar::{ChangeTag, TextDiff};
 
 use crate::git::{Listing, Repo};
-use crate::shell::is_among;
 use crate::{files, text};
 
 /// The most text that is compared, and the most for each line that a diff may have.
@@ -121,8 +120,8 @@ impl Diff {
 }
 
 fn is_shown(path: &Path) -> bool {
-    let is_private = is_among("pem key p12 pfx tfstate", &files::extension(path))
-        || is_among(".envrc .netrc .pgpass .htpasswd credentials.json", &files::folded_name(path));
+    let name = files::folded_name(path);
+    let is_private = files::PRIVATE_NAMES.split(' ').any(|glob| fast_glob::glob_match(glob, &name));
     !(is_private
         || files::is_env(path)
         || files::is_lockfile(path)

@@ -11,6 +11,7 @@ fn markers_move_the_goal_and_the_detours() {
     let sandbox = Sandbox::new();
     let pin = sandbox.hook("goal-pin");
     pin.prompt("hi there").assert_silent();
+    pin.prompt("Pick up where we left off.").assert_silent();
     pin.prompt("Move the importer to v2")
         .assert_says("Goal (provisional): Move the importer to v2");
     pin.ran("echo 'asked-for: all 3 importers on v2'; echo 'asked-for: something else'")

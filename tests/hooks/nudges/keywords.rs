@@ -306,12 +306,12 @@ fn the_canary_belongs_to_the_repository() {
     assert!((1..=6).any(|n| note(&format!("~/other{n}")) != note("~/project")));
 
     sandbox.write("~/.claude/tenter.toml", "[canary]\nsymbol = 'OWL'\nlights = ['G', 'Y', 'R']");
-    sandbox.hook("canary").prompt("Hello").assert_says("light: G if").assert_says("put OWL right");
+    sandbox.hook("canary").prompt("Hello").assert_says("with G (sure").assert_says("then OWL if");
 }
 
 #[test]
 fn the_shape_note_is_short_and_agrees_with_the_gate() {
-    assert_snapshot!(Sandbox::new().hook("answer-shape-nudge").prompt("Do it"), @"note [answer-shape-nudge] Open by naming the exact scope asked for, and own up to any part you left out. Use plain language, with identifiers only where the reader needs or requested them. Use no em or en dashes. Never shorten errors, security warnings or confirmations of destructive steps.");
+    assert_snapshot!(Sandbox::new().hook("answer-shape-nudge").prompt("Do it"), @"note [answer-shape-nudge] Open with the exact scope asked for and any part left out. Use plain language, and identifiers only if needed or requested. No em or en dashes. Never shorten errors, security warnings or confirmations of destructive steps.");
 
     let sandbox = configured("[answer-shape-nudge]\nrules = ['Be kind']\ntarget_words = 400");
     let hook = sandbox.hook("answer-shape-nudge");

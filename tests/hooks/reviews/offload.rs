@@ -85,12 +85,15 @@ fn the_presets_are_started_with_these_flags() {
         );
         let tenter = project.program(binary("tenter")).dir(dir).args(["offload", "Go."]);
         tenter.args(write.then_some("--write")).run().assert_says("CLEAN");
-        assert_eq!(project.read("~/calls").lines().last(), Some(&*expected));
+        let calls = project.read("~/calls");
+        let call = calls.lines().last().unwrap();
+        assert_eq!(call.split(" --disallowedTools ").next(), Some(&*expected));
+        assert_eq!(call.contains("Read(//**/*.env)"), preset == "claude");
     }
 }
 
 #[test]
-fn the_real_client_takes_the_claude_presets_flags_and_then_cannot_write() {
+fn the_real_client_takes_the_claude_presets_flags_and_then_cannot_write_or_read_keys() {
     let Some(client) = Client::find() else { return };
     let project = project("").file("~/bin/claude", STAND_IN);
     let path = format!("{}/bin:/usr/bin:/bin", project.home.display());
@@ -101,11 +104,20 @@ fn the_real_client_takes_the_claude_presets_flags_and_then_cannot_write() {
     project.tenter(&["offload", "Go."]).assert_says("CLEAN");
     let call = project.read("~/calls");
     let args: Vec<_> = call.split_whitespace().skip(1).collect();
-    let report = client.play(
-        &project,
-        &json!({"prompt": "Go.", "args": args, "turns": [{"text": "CLEAN"}]}),
-        &[],
-    );
+    let private = [".env", "api/.env.local", "api/prod.env", "tls/Site.KEY", "a.pem", "id_rsa"];
+    private.iter().for_each(|file| project.write(file, "mark: private"));
+    project.write("src/env.rs", "mark: public");
+    project.sh("ln -s .env link.txt");
+    let reads = private.iter().chain(&["link.txt", "src/env.rs"]);
+    let reads = reads.map(|it| json!({"tool": "Read", "input": {"file_path": project.path(it)}}));
+    let searches = [".", ".env"].map(|path| {
+        json!({"tool": "Grep", "input": {"pattern": "mark", "path": path, "output_mode": "content"}})
+    });
+    let turns = json!([{"calls": reads.chain(searches).collect::<Vec<_>>()}, {"text": "CLEAN"}]);
+    let report =
+        client.play(&project, &json!({"prompt": "Go.", "args": args, "turns": turns}), &[]);
+    let times_shown = |text| report["tools"].to_string().matches(text).count();
+    assert_eq!(["mark: private", "mark: public"].map(times_shown), [0, 2], "{report:#}");
     let mut tools = report["tools_offered"].as_array().unwrap().clone();
     tools.retain(|tool| tool != "DeferredToolPlaceholder");
     assert_eq!(tools, ["Glob", "Grep", "Read"], "{report:#}");
