@@ -1,6 +1,7 @@
 //! References that make GitHub close an issue, and what the words around them say.
 
 use tenter::prose::{self, Prose};
+use tenter::shell::is_among;
 
 use super::markdown::{Reference, references};
 
@@ -16,7 +17,10 @@ const NEGATIONS: &[&str] = &[
     "fail|fails|failed|yet to",
 ];
 /// What stands between a negation and the keyword that it does not govern.
-const CONJUNCTIONS: [&str; 8] = ["and", "but", "so", "which", "thus", "hence", "only", "thereby"];
+const CONJUNCTIONS: &str = "and but so which thus hence only thereby & + -> => →";
+/// A negation reaches over "to" only after one of these. Otherwise "to fix" gives a purpose.
+const BEFORE_TO: &str = "intended intend meant supposed going enough sufficient expected trying try attempt \
+    attempting aim aiming claim able want need needed seem appear yet ready designed";
 const REMAINS: &[&str] = &[
     "partly|partially|partial|remains|remain|remaining|outstanding",
     "in part",
@@ -28,14 +32,30 @@ const REMAINS: &[&str] = &[
     "more|further work",
     "follow up|ups",
 ];
+/// The same, in a sentence that may as well describe the fault: "the issue is that it remains open".
+const UNFINISHED: &[&str] = &[
+    "issue|ticket [should|will|must|can] [is] [still] remain|remains|stay|stays|still open",
+    "keep|keeps|keeping|leave|leaves|leaving|left the|this|that issue|ticket open",
+    "rest|remainder|part|parts|half|step of [the|this|that] issue|ticket",
+    "partly|partially|partial * the|this|that issue|ticket",
+    "issue|ticket is [only] partly|partially",
+    "issue|ticket remain|remains",
+    "remaining|outstanding * in|on|of|from|for the|this|that issue|ticket",
+    "remain|remains to be",
+    "still * needs|need|todo|pending|unresolved|outstanding",
+    "more|further work",
+    "follow up|ups",
+];
 /// The same, said straight after the reference.
 const QUALIFIERS: &[&str] = &[
-    "partly|partially|partial|mostly",
+    "partly|partially|mostly|except",
     "in part",
-    "only",
+    "partial|only|part $",
+    "partial fix",
+    "only partly|partially|part|for|on|in|the",
     "first|second part|half|step",
-    "except",
-    "part",
+    "part 1|2|3|one|two|three",
+    "part of it|the",
 ];
 const CITING: [&str; 4] = ["ref", "refs", "references", "towards"];
 
@@ -61,7 +81,9 @@ pub fn closings(text: &str) -> Vec<Closing> {
         KEYWORDS.contains(&&*word).then(|| {
             let clause = clause_before(text, start);
             let quote = text[start - clause.len()..issue.place.end].trim().into();
-            Closing { issue, quote, is_negated: is_negated(clause) }
+            let is_negated =
+                is_negated(clause, &word) || is_negated_over_aside(&text[..start], &word);
+            Closing { issue, quote, is_negated }
         })
     };
     references(text).into_iter().filter_map(closing).collect()
@@ -89,11 +111,30 @@ fn clause_before(text: &str, end: usize) -> &str {
     &text[last.map_or(start, |(at, c)| start + at + c.len_utf8())..end]
 }
 
-fn is_negated(clause: &str) -> bool {
-    let words: Vec<_> = clause.split_whitespace().collect();
-    let is_conjunction = |word: &&str| CONJUNCTIONS.contains(&&*word.to_lowercase());
-    let governing = words.rsplit(is_conjunction).next().unwrap_or_default();
-    Prose::of(&governing.join(" ")).has(NEGATIONS)
+fn is_negated(clause: &str, keyword: &str) -> bool {
+    let folded = clause.to_lowercase();
+    let words: Vec<_> = folded.split_whitespace().collect();
+    let governing = words.rsplit(|word| is_among(CONJUNCTIONS, word)).next().unwrap_or_default();
+    let negates = |words: &[&str]| Prose::of(&words.join(" ")).has(NEGATIONS);
+    // A trailer, such as "fixes #4" on a line of its own, is no part of the sentence above it.
+    let is_trailer = keyword.ends_with('s') && clause.trim_end_matches(' ').ends_with('\n');
+    match *governing {
+        [.., last, "to"] if !is_among(BEFORE_TO, last) => negates(&[last, "to"]),
+        [.., last] if is_trailer && !is_among("this it that longer", last) => negates(&[last]),
+        _ => negates(governing),
+    }
+}
+
+/// As in "does not (yet) fix" and "will not, by itself, close".
+fn is_negated_over_aside(before: &str, keyword: &str) -> bool {
+    let near = before[before.floor_char_boundary(before.len().saturating_sub(REACH))..].trim_end();
+    let head = |(open, close)| Some(near.strip_suffix(close)?.rsplit_once(open)?.0);
+    let last = [('(', ')'), (',', ',')]
+        .into_iter()
+        .find_map(head)
+        .and_then(|it| it.split_whitespace().last());
+    is_among("close fix resolve", keyword)
+        && last.is_some_and(|it| Prose::of(it).has(&NEGATIONS[..1]))
 }
 
 /// What else in the text suggests that the issue should stay open.
@@ -106,7 +147,8 @@ pub fn doubt(text: &str, closing: &Closing) -> Option<String> {
         let is_about_it = all.is_empty() && prose.has(&["the|this|that issue|ticket"]);
         let remains =
             prose.has(REMAINS) && !prose.has(&["no|nothing|last|final|completes|finishes"]);
-        is_about_it && remains
+        let is_unfinished = |text: &str| remains && Prose::of(text).has(UNFINISHED);
+        is_about_it && is_unfinished(sentence)
             || own.any(|it| match is_closing(sentence, it) {
                 true => {
                     let rest =
@@ -114,7 +156,11 @@ pub fn doubt(text: &str, closing: &Closing) -> Option<String> {
                     rest.opens_with(QUALIFIERS)
                         || all.len() == 1 && remains && rest.has(&["but|though|although"])
                 }
-                false => remains || CITING.contains(&&*word_before(sentence, it.place.start).1),
+                false => {
+                    let (before, after) = (&sentence[..it.place.start], &sentence[it.place.end..]);
+                    is_unfinished(&format!("{before}the issue{after}"))
+                        || CITING.contains(&&*word_before(sentence, it.place.start).1)
+                }
             })
     };
     prose::sentences(text).find(|it| says_so(it)).map(String::from)
@@ -138,6 +184,12 @@ mod tests {
             "This change does not\nfix #4",
             "Closes #3 but doesn't CLOSE #4.",
             "Partial fix #4",
+            "This doesn't (yet) fix #4",
+            "This will not, by itself, fix #4",
+            "Not intended to fix #4",
+            "It fails to fix #4",
+            "This only partly\nfixes #4",
+            "I don't think this\nfixes #4",
         ] {
             assert!(is_negated(negated), "{negated}");
         }
@@ -147,6 +199,12 @@ mod tests {
             "Do not retry (fixes #4)",
             "Do not retry\n\nfixes #4",
             "Never retry\nFixes #4",
+            "- do not retry on 404\ncloses #4",
+            "Support partial refunds\nfixes #4",
+            "Don't crash -> fixes #4",
+            "Run without sudo to fix #4",
+            "Do not cache errors to fix #4",
+            "If not, retry, fixes #4",
             "Does not retry and so fixes #4",
             "This not only fixes #4",
             "Not a fix for #4",
@@ -164,6 +222,9 @@ mod tests {
         for doubtful in [
             "Closes #12. Refs #12",
             "Fixes #12 (partially)",
+            "Fixes #12 (partial)",
+            "Fixes #12. Work on #12 remains.",
+            "Fixes #12. The issue should stay open.",
             "Fixes #12.\nThe rest of #12 comes next.",
             "Closes #12. More work on the issue is needed.",
             "Closes #12, but the export remains to be done.",
@@ -172,6 +233,13 @@ mod tests {
         }
         for sure in [
             "Closes #12. Refs #123",
+            "Fixes #12. The issue was that the socket remains open.",
+            "Fixes #12. This issue occurred when the modal was left open.",
+            "Fixes #12. The issue is that partial writes were lost.",
+            "Fixes #12. As described in #12, the spinner remains visible.",
+            "Fixes #12 (only affects Windows)",
+            "Fixes #12 - partial uploads were lost",
+            "Closes #12, part of #1",
             "Closes #12. Work on other/repo#12 remains.",
             "Closes #12. The remaining callers are updated.",
             "Closes #12, the last remaining part of the issue.",

@@ -75,7 +75,10 @@ fn check(ctx: &Context) -> Result<Verdict> {
             .flatten();
         let mut findings: Vec<String> = Vec::new();
         for Claim { quote, what } in &claims {
-            let Some(fault) = fault(what, runs.as_ref(), &github, &mut inquiry) else { continue };
+            let fault = fault(what, runs.as_ref(), &github, &mut inquiry);
+            let Some(fault) = fault.or_else(|| runs.as_ref()?.contradiction(what, quote)) else {
+                continue;
+            };
             let quote = format!("\"{}\"\n", text::excerpt(quote, 200));
             match findings.last_mut().filter(|last| last.starts_with(&quote)) {
                 Some(last) if last.contains(&fault) => {}
@@ -176,6 +179,32 @@ impl Runs {
                 && record.outcome == Outcome::Passed
         };
         self.records.iter().find(|it| it.kind == kind || implies(it))
+    }
+
+    /// A few tests that pass do not make "all tests pass" true after a wider run has failed.
+    fn contradiction(&self, what: &What, quote: &str) -> Option<String> {
+        const EVERY_TEST: &[&str] =
+            &["all [the] [existing] tests", "full|whole|entire [test] suite"];
+        if !matches!(what, What::Success(Kind::Test))
+            || !tenter::prose::Prose::of(quote).has(EVERY_TEST)
+        {
+            return None;
+        }
+        let at = self
+            .records
+            .iter()
+            .position(|it| it.outcome == Outcome::Failed && it.counts.failed > 0)?;
+        let (later, red) = (&self.records[..at], &self.records[at]);
+        let redeems = |run: &Record| {
+            let is_as_wide = !(1..red.counts.passed.saturating_add(red.counts.failed))
+                .contains(&run.counts.total());
+            run.kind == Kind::Test
+                && run.outcome == Outcome::Passed
+                && (is_as_wide || run.command == red.command)
+        };
+        let command = text::excerpt(&red.command, 80);
+        (!later.iter().any(redeems))
+            .then(|| format!("Only fewer tests have passed since `{command}`: {}.", red.result()))
     }
 
     fn last_word(&self, kind: Kind) -> String {

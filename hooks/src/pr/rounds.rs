@@ -83,6 +83,12 @@ pub fn remove_answered(findings: &mut Vec<Finding>, answer: &str) {
     let answer = prose::without_code_blocks(&unquoted.collect::<Vec<_>>().join("\n"));
     let mut mentions: Vec<_> =
         labels(&answer).map(|(label, place)| (Key::Label(label), place)).collect();
+    // In mid-sentence, what is not an open finding is a line number or a percentile: L42, p99.
+    mentions.retain(|(key, place)| {
+        let before = answer[..place.start].trim_end_matches([' ', '*', '[']);
+        let opens_item = before.is_empty() || before.ends_with(['\n', '.', ';', '|', '-']);
+        opens_item || findings.iter().any(|it| it.key == *key)
+    });
     for finding in findings.iter() {
         if let Key::File(path) = &finding.key {
             mentions.extend(file_mentions(&answer, path).map(|it| (Key::File(path.clone()), it)));
@@ -162,6 +168,8 @@ mod tests {
         assert_eq!(left(review, "H1 not yet fixed. H10 declined. M2 deferred"), "H1 H1 Me");
         assert_eq!(left(review, "> H1 must get fixed\nH10 will be fixed\nM2: done"), "H1 H1");
         assert_eq!(left("[P1] one\n[P1] two", "P1 fixed"), "[P");
+        assert_eq!(left("H1: race\nM1: slow", "H1 (db.rs L42): fixed\nM1: the p99 is fixed"), "");
+        assert_eq!(left("H1: race", "- H1: looking\n- L1: fixed"), "H1");
     }
 
     #[test]

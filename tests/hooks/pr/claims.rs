@@ -95,6 +95,13 @@ fn success_needs_the_latest_run_of_this_code_to_have_passed() {
     gate.bash(&create("All tests pass.")).assert_says("`pytest -x`: 12 failed");
     assert!(gate.bash(&create("12 passed")).asks());
     gate.bash(&create("12 tests failed.")).assert_silent();
+    succeeded(&project.hook("evidence-recorder"), "pytest test_a.py", "2 passed in 0.1s");
+    gate.bash(&create("All tests pass."))
+        .assert_says("Only fewer tests have passed since `pytest -x`");
+    gate.bash(&create("The new tests pass.")).assert_silent();
+    succeeded(&project.hook("evidence-recorder"), "pytest", "12 passed in 0.1s");
+    gate.bash(&create("All tests pass.")).assert_silent();
+    failed(&project.hook("evidence-recorder"), "pytest -x", "=== 12 failed in 1.0s ===");
     gate.bash(&format!("pytest && {}", create("All tests pass."))).assert_silent();
     assert!(gate.bash(&format!("pytest; {}", create("All tests pass."))).asks());
 

@@ -133,6 +133,11 @@ impl Figure {
         self.step < 1.0
     }
 
+    /// Whether it has more digits than anyone gives a setting, as 41.2 has and 1.5 has not.
+    pub fn is_precise(&self) -> bool {
+        self.has_decimals() && (self.number / self.step).round() >= 100.0
+    }
+
     /// Whether it is what `seen` rounds to, or within `slack` of it. A kilobyte may be 1,024 bytes.
     pub fn is_backed_by(&self, seen: &Self, slack: f64) -> bool {
         let is_comparable =

@@ -169,6 +169,7 @@ fn success(
     let clause = clause.except(OTHER_SENSES);
     let is_negated = clause.except(CLEAN).has(NEGATIONS);
     if is_negated
+        || hands_over(text)
         || sentence.has(ELSEWHERE) && !sentence.has(&["locally"])
         || sentence.has(EXCEPTIONS)
     {
@@ -189,6 +190,17 @@ fn success(
     kinds
 }
 
+/// Whether "passes" has an object, as in "the build passes variables to Docker".
+fn hands_over(clause: &str) -> bool {
+    let is_object = |word: &str| {
+        let bare = word.trim_end_matches(|c: char| !c.is_alphanumeric());
+        let is_adverb = bare.ends_with("ly") || tenter::shell::is_among(AFTER_PASSING, bare);
+        word.starts_with("`-") || word.starts_with(char::is_lowercase) && !is_adverb
+    };
+    let words: Vec<_> = clause.split_whitespace().collect();
+    words.windows(2).any(|pair| matches!(pair[0], "pass" | "passes") && is_object(pair[1]))
+}
+
 /// Whether a figure is given as a result, and is not a setting, a baseline or a size of the change.
 fn is_measured(figure: &Figure, text: &str, clause: &Prose, block: &Block) -> bool {
     let (before, after) = (&text[..figure.place.start], text[figure.place.end..].trim_start());
@@ -207,7 +219,10 @@ fn is_measured(figure: &Figure, text: &str, clause: &Prose, block: &Block) -> bo
         && !is_bound
         && match figure.unit {
             Unit::Tests | Unit::Assertions => {
-                !clause.has(CHANGING)
+                let is_version =
+                    figure.has_decimals() || ends_in(before, "iso rfc http node python java");
+                !is_version
+                    && !clause.has(CHANGING)
                     && !words(before).has(CHANGING)
                     && (around.has(RUNNING) || figure.number > 20.0)
             }
@@ -228,9 +243,10 @@ fn is_measured(figure: &Figure, text: &str, clause: &Prose, block: &Block) -> bo
             Unit::Bytes | Unit::Seconds => {
                 let has_bare_prefix =
                     text[figure.place.clone()].ends_with(['k', 'K', 'm', 'M', 'g', 'G', 'b']);
-                let is_result = around.has(MEASURING)
-                    || figure.has_decimals()
-                    || figure.unit == Unit::Seconds && ends_in(before, "in");
+                let is_duration = figure.unit == Unit::Seconds
+                    && ends_in(before, "in")
+                    && (figure.has_decimals() || around.has(RUNNING) || around.has(FINISHING));
+                let is_result = around.has(MEASURING) || figure.is_precise() || is_duration;
                 is_result && !has_bare_prefix && !is_in_code && !clause.has(LIMITS)
             }
         }

@@ -54,6 +54,11 @@ pub const OTHER_SENSES: &[&str] = &[
     "pass|passes|passed|passing a|an|the|their|its|it|them|null|through|along|around|to|into|explicit|only|vacuously",
     "build|lint pass that|which|over|for",
 ];
+/// What can follow "pass" where it means "succeed".
+pub const AFTER_PASSING: &str = "in on with without now again and for after under as too at all via using both unchanged \
+    unmodified here against across fine ok clean green every each existing full unit tests since so even there";
+pub const FINISHING: &[&str] =
+    &["finish*|complet*|build|builds|built|compil*|load|loads|start|starts|boots|parses|done|now"];
 pub const CLEAN: &[&str] =
     &["no|zero|without * failures|failing|failed|errors|warnings|changes|regressions"];
 pub const NEGATIONS: &[&str] =
@@ -94,7 +99,8 @@ pub const LIMITS: &[&str] = &[
     "at most|least",
 ];
 /// The last word before a figure that is a bound.
-pub const BOUNDS: &str = "under over above below within exceeds exceeding beyond";
+pub const BOUNDS: &str =
+    "under over above below within exceeds exceeding beyond last past first next";
 pub const ROUGHLY: &str = "about around roughly approximately approx. nearly almost";
 pub const MEASURING: &[&str] = &[
     "took|takes|taking|measured|measures|benchmark|benchmarks|benchmarked|latency|p50|p90|p95|p99|median|mean|average|averages|\
@@ -112,15 +118,18 @@ pub const DEFERRING: &[&str] = &[
     "in|for|as|to [a|an|the] followup|followups",
     "in|for|as|to [a|an|the] follow up|ups",
     "followup|up [pr|change] will",
-    "in|for|to [a|an|the] later|future|separate|subsequent|another|next pr|prs|change|patch|iteration",
+    "in|for|to [a|an|the] later|future|separate|subsequent|another|next pr|prs|change|patch",
+    "in|for|to [a|an] later|future iteration",
     "in|for|to [a|an|the] later|future|separate|subsequent|another|next pull request",
     "will|ill|well be|add|do|fix|handle|address|tackle|revisit|clean|remove|come|follow * later|separately|afterwards",
     "left|leave|leaving * for later",
     "future work",
-    "is|are|was|been deferred|postponed",
+    "is|are|was|been deferred|postponed $",
+    "deferred|postponed for|until|to [a|the] now|later|future|next",
 ];
 pub const NOT_DEFERRING: &[&str] = &[
-    "follow up to|on|email|emails|question|questions|request|requests|message|messages",
+    "follow up to|on|email|emails|question|questions|request|requests|message|messages|call|calls|query",
+    "later by",
     "followup to|on",
     "no|nothing * deferred|followup|future|later|up",
     "deferred until|to [the] first|runtime|idle|load|next",
@@ -129,12 +138,17 @@ pub const NOT_DEFERRING: &[&str] = &[
 pub const NOTING: &[&str] =
     &["noted|commented", "left|added|posted|wrote|put|see|leaving * note|notes|comment|comments"];
 
-pub const IMAGE_TITLES: &[&str] =
-    &["[ui] screenshots", "screenshot [before|after|of]", "screen shots|recording|recordings"];
+pub const IMAGE_TITLES: &[&str] = &[
+    "[ui] screenshots",
+    "screenshot $",
+    "screenshot before|after|of|if|s",
+    "screen shots|recording|recordings",
+];
 pub const IMAGE_REFERENCES: &[&str] = &[
     "see|attached|following|per|in [the] [attached] screenshot|screenshots below|above",
     "see|attached [the] [attached] screenshot|screenshots",
-    "screenshot|screenshots [is|are] below|above|attached|included|shows|show",
+    "screenshot|screenshots [is|are] below|above|attached|included",
+    "screenshot|screenshots shows|show the|a|an|how|what|that|it|both",
 ];
 pub const WAIVERS: &[&str] =
     &["n a", "na|none|no|nothing", "not applicable|needed|relevant|included|attached"];
