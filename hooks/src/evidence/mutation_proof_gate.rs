@@ -154,7 +154,8 @@ fn covers(pass: &Record, red: &Record, test: &Test, reported: &str) -> bool {
     let flags = Flags::parse(words.get(1..).unwrap_or_default(), &format!("{SELECTORS} {VALUED}"));
     let mut places: Vec<_> = flags.operands.iter().map(|it| it.as_str()).collect();
     places.retain(|it| {
-        !it.starts_with(['-', '+']) && !is_among("test t run nextest pytest verify check clean", it)
+        !it.starts_with(['-', '+'])
+            && !is_among("test t run nextest pytest discover verify check clean", it)
     });
     let is_named_by = |word: &str| {
         let mut choices =
@@ -167,6 +168,8 @@ fn covers(pass: &Record, red: &Record, test: &Test, reported: &str) -> bool {
         let path: PathBuf = dirs::normalize(&pass.dir.join(path.trim_end_matches("...")));
         (test.file.starts_with(&path) || path.ends_with(&test.file)) && reported.contains(inner)
             || is_named_by(place)
+// unittest takes a module, as in `tests.test_sum`.
+|| test.file.with_extension("").ends_with(place.replace('.', "/"))
     };
     // A package's name need not be its folder's, so the same one as in the failing run will do.
     let selects_it = |(flag, value): (&str, Option<&Arg>)| {

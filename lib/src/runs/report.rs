@@ -63,11 +63,15 @@ pub struct Report {
     tally: Counts,
     /// Failures as they are named in passing, without their file and group.
     brief: Vec<String>,
+    /// The items of numbered lists, which are failures only in a run that reports some.
+    numbered: Vec<String>,
     is_in_list: bool,
+    /// How many tests unittest has said that it ran. Its verdict follows.
+    ran: Option<u64>,
 }
 
 impl Report {
-    /// Reads the output of Vitest, Jest, pytest, cargo, nextest or Go, and the failed names of a few more.
+    /// Reads the output of Vitest, Jest, pytest, cargo, nextest or Go, and the summaries or failed names of a few more.
     pub fn read(kind: Kind, output: &str) -> Self {
         let mut report = Self::default();
         for line in output.lines().filter(|line| line.len() < 4096) {
@@ -75,11 +79,14 @@ impl Report {
             let line = line.trim_end().rsplit('\r').next().unwrap_or_default();
             if kind == Kind::Test {
                 report.read_summary(line);
+                report.read_short_summary(line);
                 report.read_failure(line);
             }
             report.read_compiler(kind, line.trim_start());
         }
-        for name in std::mem::take(&mut report.brief) {
+        let numbered =
+            std::mem::take(&mut report.numbered).into_iter().filter(|_| report.has_failure);
+        for name in std::mem::take(&mut report.brief).into_iter().chain(numbered) {
             if !report.failed.iter().any(|full| full.ends_with(&name)) {
                 report.failed.push(name);
             }
@@ -123,6 +130,48 @@ impl Report {
         }
     }
 
+    /// The summaries of unittest, Mocha, Node, Bun and RSpec.
+    fn read_short_summary(&mut self, line: &str) {
+        let words: Vec<_> =
+            line.trim_start_matches(['#', 'ℹ']).split_whitespace().take(9).collect();
+        let number = words.iter().find_map(|it| it.parse::<u64>().ok());
+        match (&words[..], number) {
+            (["Ran", _, "test" | "tests", "in", _], Some(ran)) => self.ran = Some(ran),
+            (["OK", rest @ ..], _) if let Some(ran) = self.ran.take() => {
+                let skipped = rest.iter().find_map(|it| {
+                    it.trim_matches(['(', ')', ',']).strip_prefix("skipped=")?.parse().ok()
+                });
+                let skipped = skipped.unwrap_or(0);
+                self.close(
+                    Counts { passed: ran.saturating_sub(skipped), failed: 0, skipped },
+                    true,
+                );
+            }
+            ([_, "passing", time], Some(passed)) if time.starts_with('(') => {
+                self.close(Counts { passed, ..Counts::default() }, true);
+            }
+            (["pass", _] | [_, "pass"], Some(passed)) => self.tally.passed = passed,
+            ([_, "failed"], Some(1..)) if !self.numbered.is_empty() => self.has_failure = true,
+            (["fail", _] | [_, "fail" | "failing"], Some(failed)) => {
+                self.close(Counts { failed, ..self.tally }, failed == 0);
+            }
+            (["cancelled", _] | [_, "error" | "errors"], Some(1..)) if !self.suites.is_empty() => {
+                self.has_failure = true
+            }
+            ([_, "example," | "examples,", failed, _, ..], Some(all))
+                if let Ok(failed) = failed.parse() =>
+            {
+                let skipped = Counts::read(line).map_or(0, |it| it.skipped);
+                let passed = all.saturating_sub(failed).saturating_sub(skipped);
+                self.close(
+                    Counts { passed, failed, skipped },
+                    failed == 0 && !line.contains("error"),
+                );
+            }
+            _ => {}
+        }
+    }
+
     fn close(&mut self, counts: Counts, succeeded: bool) {
         self.suites.extend((counts.total() > 0).then_some(counts));
         self.has_success |= succeeded;
@@ -136,6 +185,7 @@ impl Report {
         self.is_in_list = listed.is_some() || line == "failures:";
         let (names, name) = match line.trim_start().strip_prefix(['×', '✕', '✖']) {
             Some(rest) => (&mut self.brief, without_time(rest)),
+            None if let Some(name) = numbered_name(line) => (&mut self.numbered, Some(name)),
             None => (&mut self.failed, listed.or_else(|| failed_name(line.trim_start()))),
         };
         if let Some(name) = name.map(str::trim).filter(|it| !it.is_empty())
@@ -195,8 +245,14 @@ fn failed_name(line: &str) -> Option<&str> {
         }
         // Go
         "---" => Some(rest.strip_prefix("FAIL: ")?.rsplit_once(" (")?.0),
+        // TAP, which Node writes to a pipe, and Bun
+        "not" if !rest.contains(" # TODO") => Some(rest.strip_prefix("ok ")?.split_once(" - ")?.1),
+        "(fail)" => Some(rest.rsplit_once(" [").map_or(rest, |it| it.0)),
         // unittest, .NET, Maven and Gradle
         "FAIL:" => Some(rest.split_once(" (")?.0),
+        "ERROR:" if rest.starts_with("test") && !rest.contains("_FailedTest") => {
+            Some(rest.strip_suffix(')')?.split_once(" (")?.0)
+        }
         "Failed" => Some(rest.strip_suffix("s]")?.rsplit_once(" [")?.0),
         "[ERROR]" if line.ends_with("<<< FAILURE!") && !rest.starts_with("Tests run") => {
             rest.split([' ', '(']).next()
@@ -204,6 +260,12 @@ fn failed_name(line: &str) -> Option<&str> {
         _ if rest.starts_with("> ") => Some(line.strip_suffix(" FAILED")?.trim_end_matches("()")),
         _ => None,
     }
+}
+
+/// Mocha and Playwright number their failures.
+fn numbered_name(line: &str) -> Option<&str> {
+    let (number, name) = line.strip_prefix("  ")?.trim_start().split_once(") ")?;
+    number.parse::<u16>().ok().map(|_| name.trim_end_matches([' ', '─', ':']))
 }
 
 /// The name before a closing `23ms` or `(12 ms)`.

@@ -90,6 +90,43 @@ const FAILED: &[(&str, [&str; 2])] = &[
 ];
 
 #[test]
+fn other_runners_name_their_failures() {
+    for (output, failed) in [
+        ("    not ok 1 - adds one\nnot ok 2 - later # TODO", "adds one"),
+        ("(fail) sum > adds one [0.12ms]", "sum > adds one"),
+        (
+            "ERROR: test_a (m.T.test_a)\nERROR: test_m (unittest.loader._FailedTest.test_m)",
+            "test_a",
+        ),
+        ("    1) adds one\n\n  0 passing (3ms)\n  1 failing", "adds one"),
+        ("  1) a.spec.ts:3:1 › adds one ────\n  1 failed", "a.spec.ts:3:1 › adds one"),
+        ("  1) a step that a test printed\n  1 passing (3ms)", ""),
+    ] {
+        assert_eq!(Report::read(Kind::Test, output).failed.join(", "), failed);
+    }
+}
+
+#[test]
+fn short_summaries_give_a_verdict() {
+    for (output, verdict, passed) in [
+        ("Ran 3 tests in 0.001s\n\nOK (skipped=1)", Some(true), 2),
+        ("Ran 3 tests in 0.001s\n\nFAILED (failures=1)", Some(false), 0),
+        ("OK\n3 passing cars", None, 0),
+        ("  3 passing (5ms)", Some(true), 3),
+        ("  3 passing (5ms)\n  1 failing", Some(false), 3),
+        ("ℹ tests 3\nℹ pass 3\nℹ fail 0\nℹ cancelled 0", Some(true), 3),
+        ("# pass 2\n# fail 0\n# cancelled 1", Some(false), 2),
+        (" 2 pass\n 1 fail", Some(false), 2),
+        ("3 examples, 0 failures, 1 pending", Some(true), 2),
+        ("0 examples, 0 failures, 1 error occurred outside of examples", Some(false), 0),
+    ] {
+        let report = Report::read(Kind::Test, output);
+        let counted: u64 = report.suites.iter().map(|it| it.passed).sum();
+        assert_eq!((report.verdict(), counted), (verdict, passed), "{output}");
+    }
+}
+
+#[test]
 fn the_real_runners_are_read_with_colour_and_without() {
     let sum = |report: &Report| report.suites.iter().copied().sum::<Counts>();
     for (runner, names) in FAILED {

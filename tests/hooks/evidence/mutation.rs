@@ -147,3 +147,17 @@ fn the_file_is_restored_after_a_signal_and_on_the_next_run_after_a_kill() {
     project.tenter(&["mutate", "--restore"]).assert_says("is left as it is");
     assert_eq!(project.read("sum.py"), "rewritten");
 }
+
+#[test]
+fn unittest_proves_a_test_by_discovery_or_by_its_module() {
+    for command in ["python3 -m unittest discover", "python3 -m unittest tests.test_sum"] {
+        let project = branch();
+        let (gate, recorder) =
+            (project.hook("mutation-proof-gate"), project.hook("evidence-recorder"));
+        failed(&recorder, "python3 -m unittest", "ERROR: test_add (tests.test_sum.T.test_add)");
+        succeeded(&recorder, "python3 -m unittest tests.test_other", "OK");
+        assert!(gate.bash(CREATE).asks());
+        succeeded(&recorder, command, "OK");
+        gate.bash(CREATE).assert_silent();
+    }
+}

@@ -155,6 +155,19 @@ fn an_integration_is_told_from_a_mention() {
         ),
         ("a.html", "<link href=\"https://fonts.googleapis.com/css\">"),
         ("a.js", "params.get('a.b'); throw Error('See https://docs.acme.io')"),
+        (
+            "a.tsx",
+            "<a href=\"https://acme.atlassian.net/browse/X-1\"><img src='https://storage.googleapis.com/b/a.png' /></a>",
+        ),
+        (
+            "a.py",
+            "print('Create a webhook at https://acme.io/x')\nraise E('See https://acme.atlassian.net/wiki')",
+        ),
+        (
+            "a.py",
+            "home = cfg.get('homepage', 'https://acme.io')\nhelp = m.get(k) or 'https://acme.io/help'",
+        ),
+        ("a.sh", "echo 'Install curl from https://curl.se/download'"),
         ("a.test.js", "import s from 'stripe'"),
         ("src/__mocks__/a.js", "import s from 'stripe'"),
         ("a.md", "import stripe"),
@@ -162,4 +175,15 @@ fn an_integration_is_told_from_a_mention() {
     ] {
         write(&gate(code), file, code).assert_silent();
     }
+}
+
+#[test]
+fn what_gh_prints_after_a_success_is_no_refusal() {
+    let project = Sandbox::new();
+    super::succeeded(
+        &project.hook("probe-recorder"),
+        "gh pr view 3",
+        "title: Return 403 Forbidden for guests",
+    );
+    write(&project.hook("probe-gate"), "a.rs", "use octocrab::Octocrab;").assert_silent();
 }

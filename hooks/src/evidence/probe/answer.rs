@@ -66,6 +66,8 @@ pub fn outcomes(calls: &[Option<&Call>], returned: &Returned) -> Vec<Option<Outc
         let is_vouched = call.is_none_or(|call| !call.is_status_lost) || !text.trim().is_empty();
         match returned.ending {
             Ending::Unfinished => None,
+            // `gh` fails when it is refused. What it prints otherwise is data.
+            Ending::Succeeded if call.is_some_and(speaks_by_status) => Some(Outcome::Answered),
             // Some APIs refuse with status 200. A page that was fetched may be about refusals.
             _ if said == Some(Outcome::Denied) && matches!(calls, [Some(_)]) => said,
             _ if own.is_some() => own,
@@ -76,6 +78,12 @@ pub fn outcomes(calls: &[Option<&Call>], returned: &Returned) -> Vec<Option<Outc
         }
     };
     calls.iter().enumerate().map(outcome).collect()
+}
+
+fn speaks_by_status(call: &Call) -> bool {
+    call.program() == "gh"
+        && !call.is_status_lost
+        && call.args.first().is_some_and(|it| it.as_str() != "auth")
 }
 
 fn of_status(status: u64) -> Outcome {

@@ -54,7 +54,7 @@ pub fn services(
                 // Google's scopes are written as addresses, and never requested.
                 catalogue
                     .by_url(&url)
-                    .filter(|_| !url.path.starts_with("/auth/"))
+                    .filter(|_| !url.path.starts_with("/auth/") && !is_link(&line[..at]))
                     .map(String::from)
                     .or_else(other)
             }));
@@ -152,9 +152,23 @@ fn is_requested(previous: &str, before: &str) -> bool {
             .map(|it| it.replace('_', ""))
             .collect::<Vec<_>>()
     };
-    let callee = lead.rsplit_once('(').and_then(|(start, _)| words(start.split('<').next()?).pop());
+    let (start, arguments) = lead.rsplit_once('(').unwrap_or_default();
+    // After a key, what `get` is given is a default value.
+    let callee = words(start.split('<').next().unwrap_or(start))
+        .pop()
+        .filter(|it| !(arguments.contains(')') || it == "get" && arguments.contains(',')));
     let is_base = |name: &String| BASE_NAMES.iter().any(|it| name.contains(it));
-    callee.is_some_and(|it| is_among(CALLS, &it))
-        || words(&lead).iter().any(|it| is_among("curl wget", it))
-        || words(&lead).iter().rev().take(4).any(is_base)
+    !is_link(before)
+        && (callee.is_some_and(|it| is_among(CALLS, &it))
+            || words(&lead).iter().any(|it| is_among("curl wget", it))
+            || words(&lead).iter().rev().take(4).any(is_base))
+}
+
+/// Whether the code before an address makes it one for a person to follow, in markup or a message.
+fn is_link(before: &str) -> bool {
+    let attribute = before.trim_end_matches(['"', '\'', '`', '{']);
+    let last = before.strip_suffix(' ').and_then(|it| it.rsplit([' ', '"', '\'', '`', '(']).next());
+    attribute.ends_with("href=")
+        || attribute.ends_with(" src=")
+        || last.is_some_and(|it| is_among("see at from visit to on in", &it.to_lowercase()))
 }
