@@ -12,9 +12,9 @@ hook! {
     /// `max_hours`, the model is asked to propose a handoff at the next pause. At the last it is
     /// asked to write the reboot handoff now, which `/clear` then loads. Use is the client's own
     /// figure if `tenter statusline` stored it in the last turn, and else the last message's input
-    /// tokens over `window`.
+    /// tokens over the window, whose size the client gives at the end of each turn.
     name: "context-threshold-nudge",
-    on: &[UserPromptSubmit.always()],
+    on: &[UserPromptSubmit.always(), Stop.always()],
     settings: &[Settings::TABLE, handoff::Settings::TABLE],
     status_line: true,
     example: r#"{"prompt":"Now the tests.","transcript_path":"session.jsonl"}"#,
@@ -26,15 +26,16 @@ settings! {
         /// Percentages of the context window, each of which fires once.
         #[project(Sets)]
         thresholds: Vec<u8> = vec![50, 75],
-        /// The window in tokens. Use above it means a window of a million.
-        #[project(Sets)]
-        window: u64 = 200_000,
+        /// The window in tokens. 0 is the client's figure, else 200,000. Use above it means a window of a million.
+#[project(Sets)]
+        window: u64 = 0,
         /// Hours of the session's age between reminders. 0 is off.
         #[project(Sets)]
         max_hours: f64 = 4.0,
     }
 }
 
+const USUAL_WINDOW: u64 = 200_000;
 const LARGE_WINDOW: u64 = 1_000_000;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -45,6 +46,8 @@ struct Announced {
     /// How many times `max_hours` had passed.
     periods: u64,
     has_large_window: bool,
+    /// The window's size as the client last gave it, which it does not do with a prompt.
+    size: Option<u64>,
 }
 session_state!(Announced in "context-threshold", version 1);
 
@@ -56,10 +59,17 @@ enum Use {
 }
 
 fn check(ctx: &Context) -> Result<Verdict> {
+    if let Some(size) = ctx.event.window_size().filter(|_| ctx.has_audience())
+        && ctx.session().peek::<Announced>().size != Some(size)
+    {
+        ctx.session()
+            .update(|it: &mut Announced| (it.size, it.has_large_window) = (Some(size), false))?;
+    }
     let is_due = ctx.has_audience() && ctx.typed_prompt().is_some();
     let Some(reading) = is_due.then(|| read_use(ctx)).flatten() else { return Ok(Verdict::PASS) };
     let (Settings { thresholds, window, max_hours }, session) = (ctx.settings(), ctx.session());
     let known: Announced = session.peek();
+    let window = if window > 0 { window } else { known.size.unwrap_or(USUAL_WINDOW) };
     let has_large_window =
         known.has_large_window || matches!(reading, Use::Tokens(it) if it > window);
     let window = if has_large_window { window.max(LARGE_WINDOW) } else { window.max(1) };
@@ -73,7 +83,7 @@ fn check(ctx: &Context) -> Result<Verdict> {
     let hours = age.map_or(0.0, |age| age.as_secs_f64() / 3600.0);
     let periods = if max_hours > 0.0 { (hours / max_hours) as u64 } else { 0 };
 
-    let now = Announced { threshold, periods, has_large_window };
+    let now = Announced { threshold, periods, has_large_window, size: known.size };
     let replace = |known: &mut Announced| Some(std::mem::replace(known, now.clone()));
     let before = if now == known { None } else { session.update(replace)? };
     let Some(before) = before else { return Ok(Verdict::PASS) };

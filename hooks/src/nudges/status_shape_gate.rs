@@ -101,6 +101,7 @@ fn check(ctx: &Context) -> Result<Verdict> {
     let is_due = |_: &StopGate| {
         ctx.last_prompt().is_some_and(|it| is_check_in(&it, &settings.phrases))
             && !has_moved_on(ctx)
+            && !was_answered(ctx)
     };
     let Some(gate) = gate.filter(is_due) else { return Ok(Verdict::PASS) };
     let Some(reply) = ctx.reply().filter(|it| !it.trim().is_empty()) else {
@@ -139,6 +140,17 @@ fn has_label(reply: &str, label: &str) -> bool {
     };
     !prose::labelled(reply, label).is_empty()
         || prose::without_code_blocks(reply).lines().any(sets_off)
+}
+
+/// Whether an earlier reply closed the check-in's turn. This one is then for a bare slash command, or
+/// for a prompt that has not reached the transcript.
+fn was_answered(ctx: &Context) -> bool {
+    let (Some(transcript), Some(reply)) = (ctx.transcript(), ctx.reply()) else { return false };
+    let mut working = Vec::new();
+    transcript.turn().filter_map(Row::into_part).any(|part| {
+        working.extend((!part.calls.is_empty()).then(|| part.message.clone()));
+        !working.contains(&part.message) && !reply.contains(part.text.trim())
+    })
 }
 
 /// Whether the turn edited files, or the check-in was answered before a finished task began this one.

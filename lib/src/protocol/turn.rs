@@ -122,6 +122,11 @@ impl Event {
         self.prompt().is_some_and(|prompt| prompt.trim_start().starts_with(TASK_NOTIFICATION))
     }
 
+    /// The size of the model's context in tokens, which tool events and Stop carry.
+    pub fn window_size(&self) -> Option<u64> {
+        self.fields.get("context_window")?["context_window_size"].as_u64()
+    }
+
     /// How many images come with the prompt.
     pub fn images(&self) -> usize {
         let attachments = self.fields.get("attachments").and_then(Value::as_array);

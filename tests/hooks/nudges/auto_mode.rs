@@ -45,7 +45,9 @@ fn a_routine_question_is_withheld_and_a_serious_one_passes() {
     let hook = sandbox.hook("auto-mode");
     let serious = "Deploy it now?\nPoint it at prod?\nDelete the old user records?\nRun the migration?\n\
         Should I `git push --force`?\nMerge this into main?\nWhich API key should I use?\nIt costs $20. Go on?\n\
-        Should I email the customer?\nRestart the mainframe?\nDrop the orders table?";
+        Should I email the customer?\nRestart the mainframe?\nDrop the orders table?\n\
+        Run `git push -f`?\nUse --force-with-lease?\nRun `git clean -fdx`?\nRun db:migrate?\nRun prisma migrate reset?\n\
+        Put OPENAI_API_KEY in the shell?\nDelete ~/Documents/old?\nDelete the S3 objects?\nComment on the issue?";
     let routine = "Tabs or spaces?\nWhich database?\nMerge these two functions?\nRemove the unused imports?\n\
         Name the token type Lexeme?\nIs the product page next?\nUse a production-ready logger?";
     for (text, blocks) in

@@ -79,3 +79,18 @@ fn an_old_session_is_reminded() {
     sandbox.write("~/.claude/tenter.toml", "[context-threshold-nudge]\nmax_hours = 0");
     assert_eq!(at(&sandbox, 2000), "");
 }
+
+#[test]
+fn the_window_is_the_one_that_the_client_gave_at_the_last_stop() {
+    let sandbox = Sandbox::new();
+    let stop = |size: u64| {
+        sandbox
+            .hook(HOOK)
+            .event("Stop", json!({"context_window": {"context_window_size": size}}))
+            .assert_silent()
+    };
+    stop(1_000_000);
+    assert_eq!(at(&sandbox, 160_000), "");
+    stop(200_000);
+    assert!(at(&sandbox, 160_000).contains("is 80% full"));
+}

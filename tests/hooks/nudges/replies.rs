@@ -207,3 +207,20 @@ fn a_turn_that_edited_files_is_a_work_report() {
         );
     }
 }
+
+#[test]
+fn a_check_in_that_has_its_answer_does_not_shape_the_next_turn() {
+    let sandbox = Sandbox::new();
+    let (transcript, gate) = (sandbox.transcript(), sandbox.hook("status-shape-gate"));
+    transcript.prompt("status").text("m1", "Looking.").call(
+        "m1",
+        "t",
+        "Bash",
+        json!({"command": "ls"}),
+    );
+    transcript.result("t", "", false).text("m2", "All well.");
+    assert!(gate.stop("All well.").blocks());
+    transcript
+        .prompt("<command-message>review</command-message>\n<command-name>/review</command-name>");
+    gate.stop("The change looks right.").assert_silent();
+}

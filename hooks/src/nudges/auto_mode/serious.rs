@@ -21,13 +21,21 @@ const SERIOUS: Phrases = &[
     "wipe|wiping|purge|purging|truncate|destroy|destructive|erase|irreversibl*|permanently|unrecoverable",
     "data loss",
     "cannot|cant be undone",
-    "rm rf",
+    "rm rf|fr|r",
+    "git clean",
+    "stash drop|clear",
+    "db|database reset|drop",
+    "delet*|remov* * s3|objects|namespace|cluster|instance|instances|stash|stashes",
     // Migrations.
     "migration|migrations|backfill",
+    "db|prisma|rails|artisan|manage.py|flyway|sqlx|knex migrate",
+    "alembic upgrade|downgrade",
+    "db push",
     "migrate|migrating|alter|change * database|db|data|schema|table|tables|users|records",
     // Force pushes and merges.
     "force push*",
-    "push* * force",
+    "push* * force|f",
+    "force with lease",
     "rewrite|rewriting * history",
     "reset hard",
     "merg*|push|pushing|land|commit * * to|into|onto|on [the] [origin] main|master|trunk|develop|base|default",
@@ -49,6 +57,8 @@ const SERIOUS: Phrases = &[
     "i|we email|contact|notify|ping|dm|message",
     "post|announce|send * * slack|discord|twitter|channel",
     "reach out",
+    "request * review from",
+    "comment|reply on|to the|this|that issue|pr|pull|ticket|thread",
 ];
 
 const OTHER_SENSES: Phrases = &[
@@ -64,10 +74,14 @@ const OTHER_SENSES: Phrases = &[
 pub fn is_serious(text: &str, own: &[String]) -> bool {
     // A command in backticks says as much as the words around it.
     let said = Prose::of(&text.replace('`', " "));
+    // So do the parts of a name such as `db:migrate` or `OPENAI_API_KEY`.
+    let parts = Prose::plain(&said.text().replace(['_', ':'], " "));
+    let deletes_outside = said.has(&["delet*|remov*|rm"])
+        && said.text().split_whitespace().any(|it| it.starts_with("~/") || it.starts_with('/'));
     let has_price = said
         .text()
         .split(['$', '€', '£'])
         .skip(1)
         .any(|it| it.starts_with(|c: char| c.is_ascii_digit()));
-    has_price || said.has(own) || said.except(OTHER_SENSES).has(SERIOUS)
+    has_price || deletes_outside || said.has(own) || parts.except(OTHER_SENSES).has(SERIOUS)
 }
