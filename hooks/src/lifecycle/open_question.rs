@@ -46,6 +46,8 @@ const LEAD_INS: &[&str] =
     &["and", "also", "then", "so", "now", "but", "oh", "ok", "okay", "hey", "btw"];
 const POLITE: &[&str] =
     &["can|could|would|will you|u", "do you mind", "mind", "please", "any chance you"];
+/// A request in another guise, and the guess of a compiler whose message was pasted.
+const NO_QUESTIONS: &[&str] = &["why dont you [also|just]", "did you mean|forget"];
 const ASKS_TO_BE_TOLD: &[&str] =
     &["can|could|would|will you|u * explain|tell|clarify|remind|say|know"];
 const ASKING: &[&str] =
@@ -183,6 +185,9 @@ fn is_question(sentence: &Prose) -> bool {
     let words = sentence.words().iter().map(String::as_str);
     let core =
         Prose::of(&words.skip_while(|it| LEAD_INS.contains(it)).collect::<Vec<_>>().join(" "));
+    if core.opens_with(NO_QUESTIONS) {
+        return false;
+    }
     let last_clause = Prose::of(text.rsplit([',', '—', ';']).next().unwrap_or(text));
     let is_request = |it: &Prose| it.opens_with(POLITE) && !it.opens_with(ASKS_TO_BE_TOLD);
     let is_code = text.ends_with("()?") || text.contains(" = ") || text.contains("::");
@@ -250,6 +255,8 @@ mod tests {
             "Fix this for me:\nlet text = fs::read(path)?\nand rerun it",
             "Fix this for me:\n```\nwhy?\n```",
             "Fix this for me. ???",
+            "Fix the tests. Why don't you also bump the version?",
+            "Fix this:\nerror TS2551: Property 'a' does not exist. Did you mean 'b'?",
         ] {
             assert_eq!(pinned(prompt), [""; 0], "{prompt}");
         }

@@ -206,9 +206,12 @@ fn candidates(
         {
             return None;
         }
-        let writer =
-            session.as_ref().and_then(|id| Session::with_id(id, &ctx.dirs).entry()?.client);
-        match (writer, me.ownership_of(&handoff.identity)) {
+        let writer = session.as_ref().and_then(|id| Session::with_id(id, &ctx.dirs).entry());
+        // A script's run that compacted must not take the place of a person's last session.
+        if *kind == Kind::Compact && writer.as_ref().is_some_and(|it| it.is_headless) {
+            return None;
+        }
+        match (writer.and_then(|it| it.client), me.ownership_of(&handoff.identity)) {
             (Some(writer), _) if is_own(&writer) => Some(Claim::SameClient),
             (_, Ownership::Foreign) => None,
             (Some(writer), _) if writer.is_running() => None,

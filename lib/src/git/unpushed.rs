@@ -16,15 +16,14 @@ pub struct Upstream {
 
 impl Repo {
     /// How many of a local branch's commits no remote ref holds, of those made after `since`.
-    /// `None` where there is nowhere to push: no remote, or an upstream that has been deleted.
+    /// `None` where there is nowhere to push: no remote, or an upstream that is deleted or not tracked.
     pub fn unpushed(&self, branch: &str, since: Option<Timestamp>) -> Option<usize> {
         let tip = self.commit(&format!("refs/heads/{branch}"))?;
         if self.config(&format!("branch.{branch}.remote")).is_some_and(|remote| remote != ".") {
-            // A branch that follows a pull request or a bare URL has no ref to lose.
-            match self.upstream_ref(branch).map(|name| self.commit(&name)) {
-                Some(None) => return None,
-                Some(Some(upstream)) if upstream == tip => return Some(0),
-                _ => {}
+            // No ref follows a pull request, a bare URL, or another branch of a single-branch clone, so
+            // no push would ever show here.
+            if self.commit(&self.upstream_ref(branch)?)? == tip {
+                return Some(0);
             }
         }
         self.unpushed_from(&tip, since)

@@ -156,7 +156,7 @@ struct Block<'a> {
 
 impl<'a> Block<'a> {
     fn find(text: &'a str) -> Option<Self> {
-        let mut lines = without_bom(text).trim_start().split_inclusive('\n');
+        let mut lines = without_bom(text).trim_start().split_inclusive(['\n', '\r']);
         let opening = lines.next().filter(|line| line.trim_end() == "---")?;
         let start = text.len() - without_bom(text).trim_start().len() + opening.len();
         let (mut end, mut has_key) = (start, false);
@@ -175,7 +175,7 @@ impl<'a> Block<'a> {
     }
 
     fn raw(&self, key: &str) -> Option<&'a str> {
-        let mut entries = self.text[self.keys.clone()].lines().filter_map(entry);
+        let mut entries = self.text[self.keys.clone()].split(['\n', '\r']).filter_map(entry);
         entries.find(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, value)| value)
     }
 

@@ -46,7 +46,8 @@ impl Handoff {
 
     /// What follows the block, cleaned.
     pub fn body(&self) -> Result<String> {
-        Ok(text::clean(identity::body(&read(&self.file, MAX_SIZE)?).trim()))
+        let text = read(&self.file, MAX_SIZE)?.replace("\r\n", "\n").replace('\r', "\n");
+        Ok(text::clean(identity::body(&text).trim()))
     }
 
     pub fn age(&self) -> SignedDuration {

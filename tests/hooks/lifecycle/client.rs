@@ -47,11 +47,15 @@ fn work_survives_compaction_and_clear_and_stays_out_of_a_second_session() {
     );
     let scenario = json!({
         "settings": settings(),
+        "env": {"CLAUDE_CODE_ENABLE_TODO_TOOLS": "1"},
         "side": {"BYSTANDER": [bash(&list_sessions), {"text": "Standing by."}]},
         "turns": [
             write("a.rs", "early"),
             bash("echo 'asked-for: the importer speaks v2'"),
             write("importer.rs", "v2"),
+            {"tool": "TaskCreate", "input": {"subject": "Port the reader", "description": "First"}},
+            {"tool": "TaskCreate", "input": {"subject": "Port the writer", "description": "Second"}},
+            {"tool": "TaskUpdate", "input": {"taskId": "1", "status": "completed"}},
             {"text": "Ported."},
             {"text": "Answer: v1 is being retired."},
             {"text": "<summary>A summary that has lost everything.</summary>"},
@@ -85,6 +89,7 @@ fn work_survives_compaction_and_clear_and_stays_out_of_a_second_session() {
         expected.iter().for_each(|it| assert!(shown.contains(it), "no {it} beside {prompt}"));
     };
     assert!(!sandbox.path("a.rs").exists() && sandbox.path("importer.rs").exists());
+    has_all("lost everything", &[r"### Open to-do items\n- Port the writer\n\n"]);
     has_all("question is still open", &["Why is that needed?"]);
     has_all("lost everything", &["## Snapshot", "- importer.rs", "Goal: the importer speaks v2"]);
     has_all(

@@ -221,3 +221,26 @@ fn the_command_says_where_to_write_and_reads_the_folder() {
     start(&sandbox, &new(), "b");
     sandbox.tenter(&["handoff", "list"]).assert_says("reboot, delivered  ~/project  main");
 }
+
+#[test]
+fn a_handoff_is_loaded_whatever_its_lines_end_with() {
+    for end in ["\r", "\r\n"] {
+        let (sandbox, client) = (Sandbox::new().committed(), new());
+        let file = reboot(&sandbox, &client, "plan", "Done: the reader\nNext: the writer\n");
+        sandbox.write(&file, sandbox.read(&file).replace('\n', end));
+        stamp(&sandbox, &client, &file).assert_silent();
+        assert!(
+            note(&start(&sandbox, &client, "b")).contains("\n\nDone: the reader\nNext: the writer")
+        );
+    }
+}
+
+#[test]
+fn a_headless_run_that_compacts_does_not_displace_a_live_handoff() {
+    let sandbox = Sandbox::new().committed();
+    work(&sandbox, &new(), "a", "Port the importer");
+    let script = sandbox.hook("precompact-handoff").session("script").client(&new()).headless();
+    script.event("PreCompact", json!({"trigger": "auto"}));
+    let given = note(&start(&sandbox, &new(), "b"));
+    assert!(given.contains("Port the importer") && !given.contains("## Snapshot"), "{given}");
+}

@@ -37,6 +37,7 @@ fn it_is_silent_where_a_push_is_not_the_next_step() {
     for script in [
         "git remote remove origin",
         "git checkout -q --detach",
+        "mv ~/away ~/remote; git remote set-branches origin main; git checkout -qb topic; git push -qu origin topic",
         "mkdir .git/rebase-merge",
         "git update-ref -d refs/remotes/origin/main",
         "git update-ref refs/remotes/origin/other HEAD",
