@@ -156,7 +156,8 @@ struct Block<'a> {
 
 impl<'a> Block<'a> {
     fn find(text: &'a str) -> Option<Self> {
-        let mut lines = without_bom(text).trim_start().split_inclusive(['\n', '\r']);
+        let line_end = if text.contains('\n') { '\n' } else { '\r' };
+        let mut lines = without_bom(text).trim_start().split_inclusive(line_end);
         let opening = lines.next().filter(|line| line.trim_end() == "---")?;
         let start = text.len() - without_bom(text).trim_start().len() + opening.len();
         let (mut end, mut has_key) = (start, false);
