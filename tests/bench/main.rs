@@ -35,6 +35,7 @@ fn main() {
     firewall(&track);
     secrets(&track);
     transcripts(&track);
+    ledger(&track);
     manager(&track);
     println!("\n| Hook | Event | Ordinary | Its example |\n|---|---|--:|--:|");
     tenter_hooks::all()
@@ -186,6 +187,41 @@ fn transcripts(track: &Track) {
         large,
         vec![("2 MB", small), ("floor", track.floor())],
     );
+}
+
+/// The gates have to go through all of it: every run is of other code, and of another test.
+fn ledger(track: &Track) {
+    let gates = ["pr-claim-gate", "mutation-proof-gate"];
+    if !gates.iter().any(|gate| track.wants(gate)) {
+        return;
+    }
+    let bash = |name: &str, dir: &str, command: &str, output: &str| {
+        let fields = json!({"cwd": track.sandbox.path(dir), "tool_input": {"command": command}, "tool_response": {"stdout": output}});
+        payload(track, name, fields)
+    };
+    let output = format!("{}\n", "a line of output ".repeat(4)).repeat(40) + "9 passed in 1s";
+    let dirs = [1, 10_000].map(|count| {
+        let dir = format!("~/runs-{count}");
+        track.sandbox.sh(&format!(
+            "git clone -q . {dir}; cd {dir}; git checkout -qb topic
+echo 'def test_new(): pass' > test_new.py; git add .; git commit -qm Test
+for it in a b c; do echo 1 > src/$it.py; done; echo 2 > src/app.py"
+        ));
+        track.ours("evidence-recorder").stdin(bash("PostToolUse.Bash", &dir, "pytest", &output));
+        let file = track.sandbox.sh("ls -t ~/.local/state/tenter/ledgers/*.jsonl | head -1");
+        let line = track.sandbox.read(file.trim());
+        let blob = track.sandbox.sh("echo 2 | git hash-object --stdin");
+        let other = |it: usize| line.replace(blob.trim(), &format!("{it:040}"));
+        track.sandbox.write(file.trim(), (0..count).map(other).collect::<String>());
+        dir
+    });
+    for gate in gates {
+        let [few, many] = dirs.each_ref().map(|dir| {
+            let create = "gh pr create --title Change --body 'All 9 tests pass.'";
+            track.enter(&track.ours(gate), bash("PreToolUse.Bash", dir, create, ""))
+        });
+        row(&format!("{gate}: a ledger of 10,000 runs"), many, vec![("one run", few)]);
+    }
 }
 
 fn manager(track: &Track) {

@@ -1,8 +1,9 @@
 //! What was really run in a repository, with what outcome, and on what content.
 //!
-//! One append-only JSON Lines file serves all of a repository's worktrees.
+//! One append-only JSON Lines file serves all of a repository's worktrees. The runs' output lies beside it.
 
 mod fingerprint;
+mod tails;
 
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
@@ -17,6 +18,7 @@ use jiff::{SignedDuration, Timestamp};
 use memchr::memmem::Finder;
 use serde::{Deserialize, Serialize};
 
+use self::tails::{Span, Tails};
 use crate::context::Context;
 use crate::git::Repo;
 use crate::runs::{Counts, Kind, Report};
@@ -53,7 +55,7 @@ impl Outcome {
     }
 }
 
-/// A search reads the fingerprint alone and never the tail, so those stay first and last.
+/// A search looks at a line's bytes before it parses them, so the fields keep their order.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Record {
     /// `None` if the content that was checked is not known.
@@ -74,6 +76,9 @@ pub struct Record {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_mutation: bool,
     pub tail: String,
+    /// In the ledger's file, this stands in for the tail.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    tail_at: Option<Span>,
 }
 
 impl Stored for Record {
@@ -100,6 +105,7 @@ impl Record {
             suites: report.suites,
             is_mutation: false,
             tail: text::tail(output, ctx.settings::<Settings>().tail_lines.min(1000)),
+            tail_at: None,
         }
     }
 
@@ -118,6 +124,7 @@ impl Record {
 
 pub struct Ledger {
     pub path: PathBuf,
+    tails: Tails,
     /// Older records no longer count.
     since: Timestamp,
 }
@@ -127,13 +134,21 @@ impl Ledger {
         let name = text::digest(repo.common_dir.as_os_str().as_encoded_bytes());
         let kept = SignedDuration::from_hours(24 * i64::from(ctx.settings::<Settings>().keep_days));
         let path = ctx.dirs.state()?.join("ledgers").join(name).with_extension("jsonl");
-        Ok(Self { path, since: Timestamp::now() - kept })
+        Ok(Self {
+            tails: Tails(path.with_extension("tails")),
+            path,
+            since: Timestamp::now() - kept,
+        })
     }
 
     pub fn add(&self, record: &Record) -> Result<()> {
         let _lock = state::lock(&self.path)?;
         self.prune()?;
-        state::append(&self.path, record).map(drop)
+        let mut record = record.clone();
+        if !record.tail.is_empty() {
+            record.tail_at = Some(self.tails.add(record.time, std::mem::take(&mut record.tail))?);
+        }
+        state::append(&self.path, &record).map(drop)
     }
 
     /// Rewrites the file once a day at most. Lines of a later version are judged by their time too.
@@ -148,6 +163,10 @@ impl Ledger {
         if oldest.is_none_or(|oldest| oldest >= self.since - SignedDuration::from_hours(24)) {
             return Ok(());
         }
+        state::remove_older(
+            &self.tails.0,
+            Timestamp::now().duration_since(self.since).unsigned_abs(),
+        );
         let all = fs::read(&self.path)?;
         let lines = all.split_inclusive(|&byte| byte == b'\n');
         let kept: Vec<_> = lines.filter(|line| time(line) >= Some(self.since)).collect();
@@ -178,6 +197,7 @@ impl Ledger {
     }
 
     /// The runs in which a failed test has one of these texts in its name, and perhaps a few more.
+    /// They come without their output.
     pub fn failures(&self, texts: &[&str]) -> Result<Vec<Record>> {
         let escaped = texts.iter().map(|text| serde_json::Value::from(*text).to_string());
         let texts = AhoCorasick::new(escaped.map(|it| it[1..it.len() - 1].to_owned()))?;
@@ -191,7 +211,7 @@ impl Ledger {
                 *times <= MAX_REPEATS
             })
         };
-        Ok(self.search(is_wanted).collect())
+        Ok(self.scan(is_wanted).collect())
     }
 
     /// The latest pass of each test command, newest first.
@@ -207,7 +227,16 @@ impl Ledger {
     }
 
     /// The records whose line, up to the output, passes a quick test. Torn lines are skipped.
-    pub fn search(&self, mut is_wanted: impl FnMut(&[u8]) -> bool) -> impl Iterator<Item = Record> {
+    pub fn search(&self, is_wanted: impl FnMut(&[u8]) -> bool) -> impl Iterator<Item = Record> {
+        self.scan(is_wanted).map(|mut record| {
+            if let Some(span) = record.tail_at.take() {
+                record.tail = self.tails.read(record.time, span).unwrap_or_default();
+            }
+            record
+        })
+    }
+
+    fn scan(&self, mut is_wanted: impl FnMut(&[u8]) -> bool) -> impl Iterator<Item = Record> {
         let tail = Finder::new(r#","tail":"#);
         let file = File::open(&self.path).ok();
         let mut end = file.as_ref().and_then(|it| it.metadata().ok()).map_or(0, |it| it.len());

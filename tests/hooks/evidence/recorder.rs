@@ -106,6 +106,30 @@ fn a_torn_line_hides_nothing_and_old_records_go() {
 }
 
 #[test]
+fn output_lies_beside_the_ledger_and_goes_with_its_records() {
+    let project = Sandbox::new().committed();
+    let recorder = project.hook("evidence-recorder");
+    let tails = || records(&project).iter().map(|it| it["tail"].clone()).collect::<Vec<_>>();
+    succeeded(&recorder, "pytest", "took 41 ms");
+    let (file, folder) = (ledger(&project), ledger(&project).replace(".jsonl", ".tails"));
+    project.sh(&format!("for it in {folder}/*; do printf '{{\"torn' >>$it; done"));
+    succeeded(&recorder, "pytest", "took\n42 ms");
+    assert_eq!(tails(), ["took 41 ms", "took\n42 ms"]);
+    assert!(!project.read(&file).contains("took"));
+
+    let time = records(&project)[0]["time"].take();
+    project
+        .write(&file, project.read(&file).replace(time.as_str().unwrap(), "2020-01-01T00:00:00Z"));
+    project.sh(&format!("touch -t 202001010000 {folder}/18262.jsonl"));
+    succeeded(&recorder, "pytest", "took 43 ms");
+    assert_eq!(tails(), ["took\n42 ms", "took 43 ms"]);
+    assert!(!project.path(format!("{folder}/18262.jsonl")).exists());
+
+    project.sh(&format!("rm -r {folder}"));
+    assert_eq!(outcomes(&project), "passed passed");
+}
+
+#[test]
 fn a_record_stays_current_until_the_code_changes() {
     let project = Sandbox::new().file("a.py", "1").file("src/gone.py", "").committed();
     let is_current = || project.tenter(&["evidence", "list", "-n1"]).stdout.contains("current");
