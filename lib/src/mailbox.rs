@@ -12,7 +12,7 @@ use crate::dirs::Dirs;
 use crate::session::Session;
 use crate::state::{self, Stored};
 
-const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
 
 pub struct Mailbox {
     folder: PathBuf,

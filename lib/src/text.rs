@@ -32,17 +32,13 @@ pub fn excerpt(text: &str, limit: usize) -> String {
     }
 }
 
-/// A program's output without its terminal codes.
-pub fn without_colours(output: &str) -> Cow<'_, str> {
-    if !output.contains('\x1b') {
-        return output.into();
+/// A line of a program's output without its terminal codes.
+pub fn without_colours(line: &str) -> Cow<'_, str> {
+    if line.contains('\x1b') {
+        anstream::adapter::strip_str(line).to_string().into()
+    } else {
+        line.into()
     }
-    // The test harness of Rust also resets the character set.
-    let output = output.replace("\x1b(B", "").replace('\x0f', "");
-    let mut pieces = output.split("\x1b[");
-    let first = pieces.next();
-    let rest = pieces.filter_map(|piece| piece.split_once(|c: char| c.is_ascii_alphabetic()));
-    first.into_iter().chain(rest.map(|(_, text)| text)).collect::<String>().into()
 }
 
 /// The last lines of a program's output, each of a readable length and without its colours.

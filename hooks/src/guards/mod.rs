@@ -1,5 +1,6 @@
 //! Safety and guards.
 
+mod attempts;
 pub mod audit_log;
 pub mod branch_guard;
 pub mod commit_message_check;

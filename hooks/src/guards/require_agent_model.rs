@@ -1,8 +1,9 @@
 use serde::{Deserialize, Serialize};
-use tenter::gate::Attempts;
 use tenter::prelude::*;
 use tenter::protocol::{self, Spawn};
 use tenter::text;
+
+use super::attempts::Attempts;
 
 hook! {
     /// Makes the model choose a tier for each subagent, which would otherwise inherit its own.

@@ -3,10 +3,11 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
-use tenter::gate::Attempts;
 use tenter::git::Repo;
 use tenter::prelude::*;
 use tenter::{dirs, objections, text};
+
+use super::attempts::Attempts;
 
 hook! {
     /// Keeps small fixes in the main checkout and sends larger work to a worktree.

@@ -4,7 +4,6 @@ use tenter::gate::{self, StopGate};
 use tenter::marker::{Label, Marker};
 use tenter::prelude::*;
 use tenter::prose::Prompt;
-use tenter::shell::is_among;
 use tenter::text;
 
 hook! {
@@ -169,12 +168,9 @@ fn check(ctx: &Context) -> Result<Verdict> {
     Ok(Verdict::PASS)
 }
 
-/// Unless the call says that it only reads, or that it is for another page.
 fn writes_to_board(ctx: &Context) -> bool {
-    let (board, input) = (ctx.settings::<Settings>().board_url, ctx.event.input());
-    !board.is_empty()
-        && input["url"].as_str().is_none_or(|url| url.starts_with(board.trim_end_matches('/')))
-        && !input["action"].as_str().is_some_and(|it| is_among("get list query read", it))
+    let board = ctx.settings::<Settings>().board_url;
+    !board.is_empty() && ctx.event.may_change_page(&board)
 }
 
 fn stop(ctx: &Context) -> Result<Verdict> {

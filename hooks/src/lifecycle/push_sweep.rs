@@ -30,7 +30,7 @@ settings! {
     }
 }
 
-const REMEMBERED_FOR: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+const REMEMBERED_FOR: Duration = Duration::from_hours(7 * 24);
 const MAX_LISTED: usize = 8;
 
 fn check(ctx: &Context) -> Result<Verdict> {

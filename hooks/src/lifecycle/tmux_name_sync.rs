@@ -38,7 +38,7 @@ settings! {
 }
 
 const MAX_NAME: usize = 40;
-const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 60 * 60);
+const KEPT_FOR: Duration = Duration::from_hours(14 * 24);
 
 /// Kept for the client and not the session, because a name carries over `/clear`.
 #[derive(Serialize, Deserialize)]

@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
 use tenter::prelude::*;
+use tenter::protocol::BrowserAction;
 
 hook! {
     /// Prefers element references to guessed pixels in the browser.
@@ -35,18 +36,13 @@ session_state!(References in "chrome-references", version 1);
 fn check(ctx: &Context) -> Result<Verdict> {
     let name = ctx.event.tool().and_then(|tool| tool.strip_prefix("mcp__")?.rsplit_once("__"));
     let Some((server, tool)) = name else { return Ok(Verdict::PASS) };
-    let input = ctx.event.input();
-    let has_reference = input["ref"].as_str().is_some_and(|it| !it.is_empty());
-    let action = input["action"].as_str().unwrap_or_default();
-    let uses_references = has_reference || matches!(tool, "read_page" | "find");
-    let guesses = tool == "computer"
-        && !input["coordinate"].is_null()
-        && (action.contains("click") || action.contains("drag") || action == "type");
+    let action = BrowserAction { name: tool.into(), input: ctx.event.input() };
+    let uses_references = action.uses_references();
     // A plugin's server has the plugin's name before its own.
     let fold = |name: &str| format!("-{}", name.to_lowercase().replace(['_', ' '], "-"));
     let is_browser =
         || ctx.settings::<Settings>().servers.iter().any(|it| fold(server).ends_with(&fold(it)));
-    if !(uses_references || guesses)
+    if !(uses_references || action.uses_coordinates())
         || !is_browser()
         || ctx.session().peek::<References>().are_known
     {

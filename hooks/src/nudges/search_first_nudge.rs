@@ -168,7 +168,7 @@ fn has_searched(ctx: &Context) -> bool {
     let searches = |call: ToolCall| match &*call.tool {
         "Bash" => Context::new(call.into_event(Some(ctx.cwd()))).line().calls.iter().any(is_search),
         "Grep" | "Glob" | "WebSearch" | "LSP" => true,
-        "Agent" | "Task" => call.input["subagent_type"] == "Explore",
+        "Agent" | "Task" => call.into_event(None).spawn().is_some_and(|it| it.kind == "Explore"),
         tool => tool.starts_with("mcp__") && tool.contains("search"),
     };
     ctx.transcript().is_some_and(|it| {

@@ -16,7 +16,7 @@ use tenter::text;
 
 use super::reader::{PrCall, Sent};
 
-const EXPIRY: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+const EXPIRY: Duration = Duration::from_hours(7 * 24);
 
 #[derive(Serialize, Deserialize)]
 struct Pending {
@@ -57,15 +57,14 @@ pub fn settle(ctx: &Context) -> Result<()> {
 }
 
 fn prune(ctx: &Context) -> Result<()> {
-    for name in ["pending", "approved", "blocked"] {
+    for name in ["pending", "approved"] {
         state::remove_older(&folder(ctx, name)?, EXPIRY);
     }
     Ok(())
 }
 
 fn is_fresh(path: &std::path::Path) -> bool {
-    let changed = path.metadata().and_then(|meta| meta.modified());
-    changed.is_ok_and(|time| time.elapsed().unwrap_or_default() < EXPIRY)
+    state::idle_time(path).is_some_and(|idle| idle < EXPIRY)
 }
 
 /// What one gate has found on a line, and what it could not read.
@@ -155,7 +154,7 @@ impl<'a> Inquiry<'a> {
                 let _ = prune(ctx).and_then(|()| state::write(&file, &Pending { keys }));
             }
             Verdict::ask(format!("{found}\n{advice} Or approve, to go ahead as it is."))
-        } else if keys.iter().filter(|key| is_first_block(ctx, key)).count() > 0 {
+        } else if keys.iter().filter(|key| ctx.session().claim(key) == Some(true)).count() > 0 {
             Verdict::block(format!(
                 "{found}\n{advice} If it is right as it is, run the command again."
             ))
@@ -164,13 +163,4 @@ impl<'a> Inquiry<'a> {
         };
         Ok(self.unread.into_iter().fold(verdict, Verdict::with_notice))
     }
-}
-
-fn is_first_block(ctx: &Context, key: &str) -> bool {
-    let claim = || {
-        let mark = text::digest(format!("{} {key}", ctx.event.session_id()?));
-        prune(ctx).ok()?;
-        state::claim(&folder(ctx, "blocked").ok()?.join(mark)).ok()
-    };
-    claim().unwrap_or(false)
 }

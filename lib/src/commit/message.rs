@@ -25,10 +25,6 @@ impl<'a> CommitCall<'a> {
         (!is_dry).then_some(Self { flags, call, dir: git.dir })
     }
 
-    pub fn is_amend(&self) -> bool {
-        self.flags.has("--am[end]")
-    }
-
     /// Whether git makes the subject from another commit's.
     pub fn borrows_subject(&self) -> bool {
         self.flags.has("-C -c --reu[se-message] --ree[dit-message] --fix[up] --sq[uash]")

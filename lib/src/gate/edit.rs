@@ -191,7 +191,7 @@ pub fn caught_up(ctx: &Context) -> Option<Transcript> {
 }
 
 /// The transcript, and the ids of the calls in this call's message if that has been written in time.
-pub(super) fn await_message(ctx: &Context) -> (Option<Transcript>, Option<Vec<String>>) {
+pub fn await_message(ctx: &Context) -> (Option<Transcript>, Option<Vec<String>>) {
     let (deadline, mut seen) = (Instant::now() + PATIENCE, None);
     loop {
         let transcript = ctx.transcript();

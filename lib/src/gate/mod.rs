@@ -1,11 +1,9 @@
 //! Gates hold the model back until it has done something, and always let go in the end.
 
-mod attempts;
 mod edit;
 mod opening;
 mod stop;
 
-pub use attempts::Attempts;
-pub use edit::{EditGate, InText, caught_up, gated_file};
+pub use edit::{EditGate, InText, await_message, caught_up, gated_file};
 pub use opening::{LegScope, Opening, OpeningGate, received_handoff, refers_back};
 pub use stop::StopGate;

@@ -16,7 +16,7 @@ use jiff::{SignedDuration, Timestamp};
 use crate::context::Context;
 use crate::{settings, state, text};
 
-const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
 /// Enough for any block, and all that a listing reads of each file.
 const HEAD: u64 = 16 << 10;
 /// No handoff is read further than this.

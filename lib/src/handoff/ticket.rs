@@ -16,7 +16,7 @@ use crate::session::ClientProcess;
 use crate::state::{self, Stored};
 use crate::text;
 
-const VALID_FOR: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+const VALID_FOR: Duration = Duration::from_hours(7 * 24);
 
 #[derive(Serialize, Deserialize)]
 pub struct Ticket {

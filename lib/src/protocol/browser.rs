@@ -12,6 +12,22 @@ pub struct BrowserAction<'a> {
     pub input: &'a Value,
 }
 
+impl BrowserAction<'_> {
+    /// Whether it names an element by its reference, or asks for the references.
+    pub fn uses_references(&self) -> bool {
+        self.input["ref"].as_str().is_some_and(|it| !it.is_empty())
+            || matches!(&*self.name, "read_page" | "find")
+    }
+
+    /// Whether it clicks, drags or types at a point of the screen.
+    pub fn uses_coordinates(&self) -> bool {
+        let action = self.input["action"].as_str().unwrap_or_default();
+        self.name == "computer"
+            && !self.input["coordinate"].is_null()
+            && (action.contains("click") || action.contains("drag") || action == "type")
+    }
+}
+
 impl Event {
     /// What a call of an MCP tool does, if that should be a browser's.
     pub fn browser_actions(&self) -> Vec<BrowserAction<'_>> {

@@ -1,6 +1,7 @@
 //! Claude Code's side of the conversation. Only this module knows the client's field names.
 
 mod agent;
+mod artifact;
 mod attention;
 mod browser;
 mod edit;

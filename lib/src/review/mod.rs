@@ -29,7 +29,7 @@ answer with the single word CLEAN.
 
 ";
 
-const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 60 * 60);
+const KEPT_FOR: Duration = Duration::from_hours(14 * 24);
 const MAX_SHOWN: usize = 15;
 
 /// The findings, the gravest first, each with its tag. A clean review has none.

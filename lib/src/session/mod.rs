@@ -18,7 +18,7 @@ use crate::state::{self, Stored};
 use crate::text;
 use crate::transcript::{Item, Transcript};
 
-const EXPIRY: Duration = Duration::from_secs(14 * 24 * 60 * 60);
+const EXPIRY: Duration = Duration::from_hours(14 * 24);
 
 /// A value of which each session has its own. Declared with [`session_state!`](crate::session_state!).
 pub trait SessionState: Stored + Default {
@@ -191,8 +191,12 @@ impl<'a> Session<'a> {
 
     /// True the first time that any hook raises `cause` in this session, and whenever that cannot be known.
     pub fn first_time(&self, cause: &str) -> bool {
-        let mark = self.file_to_write(&format!("said-{}", text::digest(cause)));
-        mark.is_none_or(|mark| state::claim(&mark).unwrap_or(true))
+        self.claim(cause).unwrap_or(true)
+    }
+
+    /// The same, with `None` where it cannot be known.
+    pub fn claim(&self, cause: &str) -> Option<bool> {
+        state::claim(&self.file_to_write(&format!("said-{}", text::digest(cause)))?).ok()
     }
 }
 

@@ -118,15 +118,6 @@ impl Transcript {
         (!texts.is_empty()).then(|| texts.join("\n"))
     }
 
-    /// The tokens of context that the main thread has in use. Unknown just after a compaction.
-    pub fn context_tokens(&self) -> Option<u64> {
-        let rows = self.newest_first().filter(|row| !row.is_sidechain);
-        rows.take_while(|row| !matches!(row.item, Item::Compaction))
-            .filter_map(Row::into_part)
-            .map(|part| part.tokens.input)
-            .find(|tokens| *tokens > 0)
-    }
-
     /// Whether the user has approved a plan in plan mode. It may read the whole file.
     pub fn has_approved_plan(&self) -> bool {
         let is_approved = |(mut offset, call): (u64, ToolCall)| {

@@ -28,7 +28,10 @@ fn a_headless_session_of_the_real_client_is_read() {
     let (transcript, _file) = holding(include_str!("../../../tests/payloads/transcript.jsonl"));
     assert_eq!(texts(transcript.after(&mut 0)), ["Add a greeting file.", "Thanks."]);
     assert_eq!(transcript.last_reply().unwrap(), "You are welcome.");
-    assert_eq!(transcript.context_tokens(), Some(100));
+    assert_eq!(
+        transcript.newest_first().find_map(Row::into_part).map(|it| it.tokens.input),
+        Some(100)
+    );
     assert_eq!(outcomes(&transcript), [Outcome::Succeeded, Outcome::Succeeded, Outcome::Failed]);
 }
 

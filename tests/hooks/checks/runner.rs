@@ -108,7 +108,7 @@ fn a_deadline_leaves_no_process_behind() {
 
 #[test]
 fn a_tool_gets_no_colour_or_input_and_its_secrets_are_neither_shown_nor_stored() {
-    let token = format!("ghp_{}", "aB3dE5fG7hJ9kL2mN4pQ6rS8tU1vW0xYzC5e");
+    let token = crate::secret_scanner::token();
     let project = compiler(&format!(
         "cat; echo \"a.ts(1,1): error TS1: $NO_COLOR$FORCE_COLOR {token}\"; exit 1"
     ));

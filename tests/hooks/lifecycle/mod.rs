@@ -20,6 +20,8 @@ use std::time::{Duration, SystemTime};
 use serde_json::{Value, json};
 use tenter_testkit::{Answer, Program, Sandbox, binary};
 
+use crate::secret_scanner::token;
+
 const SETTINGS: &str = "~/.claude/tenter.toml";
 const HANDOFFS: &str = "~/.local/state/tenter/handoffs";
 
@@ -67,9 +69,4 @@ fn statusline(sandbox: &Sandbox) -> Program<'_> {
 
 fn status(sandbox: &Sandbox) -> String {
     statusline(sandbox).stdin(r#"{"session_id":"session-1"}"#).stdout
-}
-
-/// Shaped like a GitHub token.
-fn token() -> String {
-    format!("{}_{}", "ghp", ["aB3dE5fG7hJ9", "kL2mN4pQ6rS8", "tU1vW0xY3zC5"].concat())
 }

@@ -4,7 +4,7 @@ use std::process::{Child, Stdio};
 use serde_json::{Value, json};
 use tenter_testkit::{Answer, Program, Sandbox, skip, workspace};
 
-use super::{alone, calls, real, secret, stand_in};
+use super::{alone, calls, real, stand_in, token};
 
 const HOOK: &str = "desktop-notify";
 
@@ -63,7 +63,7 @@ fn text_cannot_break_out_of_the_sequence_and_is_redacted() {
     };
     assert_eq!(sent("xterm-ghostty"), "\x1b]777;notify;project;a,b]52 c\x07");
     assert_eq!(sent("xterm-kitty"), "\x1b]99;;project: a,b]52 c\x07");
-    assert!(!request(&alone(&sandbox, HOOK), &secret()).stdout.contains(&secret()[4..]));
+    assert!(!request(&alone(&sandbox, HOOK), &token()).stdout.contains(&token()[4..]));
 }
 
 #[test]

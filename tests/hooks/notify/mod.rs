@@ -8,6 +8,8 @@ use std::path::PathBuf;
 
 use tenter_testkit::{Program, Sandbox, skip, wait_until};
 
+use crate::secret_scanner::token;
+
 /// A program that finds only the sandbox's stand-ins.
 fn alone<'a>(sandbox: &'a Sandbox, name: &str) -> Program<'a> {
     sandbox.hook(name).env("PATH", sandbox.path("~/bin"))
@@ -38,8 +40,4 @@ fn real(program: &str) -> Option<PathBuf> {
         skip(&format!("{program} is not installed"));
     }
     found
-}
-
-fn secret() -> String {
-    format!("ghp_{}", "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6")
 }

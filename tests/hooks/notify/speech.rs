@@ -1,6 +1,6 @@
 use tenter_testkit::{Sandbox, wait_until};
 
-use super::{alone, calls, real, secret, stand_in};
+use super::{alone, calls, real, stand_in, token};
 
 const HOOK: &str = "notify-local-tts";
 
@@ -33,8 +33,8 @@ fn it_speaks_the_summary_or_the_first_sentence_as_plain_words() {
             format!("espeak-ng <-a><50><--stdin> project. {said}")
         );
     }
-    alone(&sandbox, HOOK).stop(&format!("The key is {}.", secret()));
-    assert!(!calls(&sandbox, 6)[5].contains(&secret()[4..]) && !sandbox.path("pwned").exists());
+    alone(&sandbox, HOOK).stop(&format!("The key is {}.", token()));
+    assert!(!calls(&sandbox, 6)[5].contains(&token()[4..]) && !sandbox.path("pwned").exists());
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 use tenter_testkit::{ClientProcess, Program, Sandbox};
 
-use super::{alone, calls, secret, stand_in};
+use super::{alone, calls, stand_in, token};
 
 const QUEUE: &str = "~/.local/state/tenter/voice-queue";
 
@@ -23,14 +23,14 @@ fn a_finished_turn_is_published_until_the_next_prompt() {
     assert!(entry(&sandbox).is_null());
     hook.clone()
         .args(["stop"])
-        .stop(&format!("{}\n{}\n\nAll done.", "é".repeat(500), secret()))
+        .stop(&format!("{}\n{}\n\nAll done.", "é".repeat(500), token()))
         .assert_silent();
     let published = entry(&sandbox);
     let text = published["text"].as_str().unwrap();
     assert!(
         text.chars().count() == 400
             && text.ends_with(" All done.")
-            && !text.contains(&secret()[4..])
+            && !text.contains(&token()[4..])
     );
     let ts = published["ts"].as_u64().unwrap();
     let expected = json!({"version": 1, "session": "session-1", "project": "project", "kind": "finished", "text": text, "ts": ts});

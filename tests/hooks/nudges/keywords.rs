@@ -116,10 +116,7 @@ fn a_marker_opens_the_prompt() {
 fn feedback_is_logged_without_secrets_and_shown() {
     let sandbox = Sandbox::new();
     sandbox.tenter(&["feedback"]).assert_says("No feedback yet");
-    let (hook, key) = (
-        sandbox.hook("feedback-marker"),
-        format!("ghp_{}", "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"),
-    );
+    let (hook, key) = (sandbox.hook("feedback-marker"), crate::secret_scanner::token());
     hook.prompt(":) now add the tests").assert_says("Do not redo").assert_says("carry it out");
     hook.prompt(&format!(":( you printed {key} {}", "x ".repeat(300))).assert_says("one question");
 

@@ -106,7 +106,7 @@ fn hand_back(ctx: &Context, settings: &Settings, clean: &str) -> String {
     }
     let save = || -> Result<_> {
         let folder = ctx.dirs.state()?.join("pastes");
-        state::remove_older(&folder, Duration::from_secs(24 * 3600));
+        state::remove_older(&folder, Duration::from_hours(24));
         let file = folder.join(format!("{}.txt", &text::digest(&clean)[..8]));
         state::write_bytes(&file, clean.as_bytes())?;
         Ok(file)

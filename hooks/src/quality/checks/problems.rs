@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tenter::dirs::{self, Dirs};
 use tenter::runs::{Kind, Report};
+use tenter::shell::is_among;
 use tenter::{files, process, text};
 
 use super::run::Check;
@@ -59,7 +60,7 @@ impl Problem {
         const CODES: &str = "syntax parse E999 TS1002 TS1003 TS1005 TS1109 TS1128";
         const STARTS: [&str; 4] =
             ["invalid-syntax", "SyntaxError", "syntax error", "Parsing error"];
-        CODES.split(' ').any(|code| code == self.code)
+        is_among(CODES, &self.code)
             || self.message.ends_with("[syntax]")
             || STARTS.iter().any(|start| self.message.starts_with(start))
     }

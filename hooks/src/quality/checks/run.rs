@@ -24,7 +24,7 @@ use super::tree::{self, Stamp};
 /// install or a server, so it is kept only briefly.
 const PASS_LASTS: Duration = Duration::from_secs(120);
 const FAILURE_LASTS: Duration = Duration::from_secs(3);
-const EXPIRY: Duration = Duration::from_secs(14 * 24 * 60 * 60);
+const EXPIRY: Duration = Duration::from_hours(14 * 24);
 
 const LONGEST_RUN: u32 = 600;
 /// What to register with the client: the longest run, and time to wait for a lock and to report.

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::edit::await_message;
-use crate::context::Context;
+use tenter::context::Context;
+use tenter::gate::await_message;
 
 /// Calls that came in one message are one attempt: the model had not yet seen the first refused.
 #[derive(Debug, Default, Serialize, Deserialize)]
