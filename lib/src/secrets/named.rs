@@ -62,16 +62,18 @@ fn is_digest(name: &[u8], sense: Sense, value: &Value, drawn: &[u8]) -> bool {
     let is_given = value.is_assigned || value.is_quoted || name[0] == b'-';
     // Many providers' keys are 32 hex digits, and few ids are.
     let is_label = sense == Sense::Mentioned && (drawn.len() != 32 || !is_given);
-    // A test runner's verdict.
-    let is_verdict = name == b"PASS" && !value.is_assigned;
-    UUID.spells(drawn.strip_prefix(b"0x").unwrap_or(drawn)) && (is_key_id || is_label || is_verdict)
+    // A test runner's verdict, or a listing of secrets with a short digest of each.
+    let is_listed = !is_given && (name == b"PASS" || drawn.len() == 16);
+    UUID.spells(drawn.strip_prefix(b"0x").unwrap_or(drawn)) && (is_key_id || is_label || is_listed)
 }
 
 /// What a name says where it stands.
 fn sense(text: &[u8], name: Range<usize>) -> Option<Sense> {
     let before = &text[..name.start];
+    // A secret store names its entries by paths, and takes the value in a flag.
     let is_in_path = matches!(before, [.., b'<', b'/'])
-        || matches!(before, [.., it, b'/' | b'+'] if ALNUM.has(*it));
+        || matches!(before, [.., it, b'/' | b'+'] if ALNUM.has(*it))
+            && !text[name.end..].starts_with(b" --");
     let is_in_blob = BLOB.trailing(&text[..name.end], 64) == 64
         && !random::is_words(&text[name.end - 64..name.end])
         && !text[name.end - 64..name.end].contains(&b'=');
@@ -85,9 +87,8 @@ fn sense(text: &[u8], name: Range<usize>) -> Option<Sense> {
     let lead = &lead[lead.len() - URL.and(". ").trailing(lead, 24)..];
     match name::sense(&[lead, b" key"].concat())? {
         Sense::Secret => Some(Sense::Secret),
-        _ if parent.is_some() || matches!(before.last(), Some(b'?' | b'&' | b'.')) => {
-            Some(Sense::Likely)
-        }
+        _ if parent.is_some() || before.ends_with(b".") => Some(Sense::Mentioned),
+        _ if matches!(before.last(), Some(b'?' | b'&')) => Some(Sense::Likely),
         _ => Some(Sense::Faint),
     }
 }
@@ -202,8 +203,11 @@ fn encodes_words(value: &[u8]) -> bool {
     let plain = if value.len() <= 128 { decode(value) } else { Vec::new() };
     let plain = plain.trim_ascii_end();
     let digits = plain.iter().filter(|it| it.is_ascii_digit()).count();
-    plain.len() >= 4
-        && (digits <= 6 || random::is_placeholder(plain))
-        && DOTTED.and(" :!@").spells(plain)
-        && !random::is_random(plain, 4)
+    // LDIF keeps a password's hash in base64.
+    let is_hash = plain.starts_with(b"{") && public::is_harmless(plain);
+    is_hash
+        || plain.len() >= 4
+            && (digits <= 6 || random::is_placeholder(plain))
+            && DOTTED.and(" :!@").spells(plain)
+            && !random::is_random(plain, 4)
 }

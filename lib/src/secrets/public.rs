@@ -20,7 +20,7 @@ const STARTS: &[&str] = &[
     "AAAAE2Vj", "age1", "z6Mk", "MIIBIjAN", "MIICIjAN", "MIGfMA0", "MFkwEw", "MCowBQ", "xpub", "LS0tLS1CRUdJTi",
     "nodekey:", "discokey:", "mkey:", "ed25519:", "did:", "ibc/", "npub1", "bafy", "bafk",
     // References
-    "arn:", "urn:", "projects/", "data:", "file:", "env:", "ref+", "vault:", "secrets/", "alias/", "./", "../", "~/",
+    "ocid1.", "crn:", "arn:", "urn:", "projects/", "data:", "file:", "env:", "ref+", "vault:", "secrets/", "alias/", "./", "../", "~/",
 ];
 
 /// Keys that their providers print in their documentation, by a part that no other key has.

@@ -52,8 +52,7 @@ const PLACEHOLDER_WORDS: &[&str] = &[
 pub fn is_random(value: &[u8], bits: i32) -> bool {
     let sample = &value[..value.len().min(SAMPLE)];
     // Hex that happens to be mostly digits is cheap to spell, and still no word.
-    let is_long_hex = sample.len() >= 32 && UUID.spells(sample)
-        || sample.get(36) == Some(&b':') && UUID.spells(&sample[..36]);
+    let is_long_hex = sample.split(|it| !UUID.has(*it)).any(|run| run.len() >= 32);
     (is_long_hex || cost_as_words(sample) - cost_as_random(sample) >= bits as f32)
         && !is_placeholder(value)
 }

@@ -135,7 +135,8 @@ impl<'a> Reader<'a> {
         if let Some(distance) = self.nested_value() {
             return Some(distance);
         }
-        let before = self.text[..self.name.start].trim_ascii_end();
+        let before = &self.text[..self.name.start];
+        let before = before[..before.len() - DOTTED.trailing(before, 64)].trim_ascii_end();
         if !matches!(before.last()?, b'"' | b'\'' | b'>' | b':') {
             return None;
         }
@@ -175,9 +176,15 @@ impl<'a> Reader<'a> {
         None
     }
 
-    /// Where the name heads a block of YAML, how far on the block's `default` or `value` is.
+    /// Where the name heads an object of JSON or YAML, how far on its `default` or `value` is.
     fn nested_value(&self) -> Option<usize> {
         let rest = &self.text[self.name.end..self.text.len().min(self.name.end + REACH - 16)];
+        if rest.starts_with(b"\": {") {
+            let object = &rest[..memchr::memchr(b'}', rest).unwrap_or(rest.len())];
+            let end =
+                |field: &str| Some(memchr::memmem::find(object, field.as_bytes())? + field.len());
+            return end("\"value\"").or_else(|| end("\"default\""));
+        }
         matches!(rest, [b':', b'\n' | b'\r', ..]).then_some(())?;
         let indent = Alphabet::of(" ").trailing(&self.text[..self.name.start], 64);
         for line in memchr::memchr_iter(b'\n', rest) {

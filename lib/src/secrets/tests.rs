@@ -54,7 +54,7 @@ fn cleaned_text_holds_no_secret_even_when_colours_or_controls_split_it() {
 
 #[test]
 fn a_secret_is_found_wherever_it_falls_in_a_block_or_a_long_text() {
-    let (token, password) = (github(), sample("password", 12));
+    let (token, password) = (github(), sample("password", 20));
     let coloured = format!("{}\x1b[1m{}", &token[..4], &token[4..]);
     for (lead, secret) in [("", &token), ("", &coloured), ("PWD=", &password)] {
         for before in (0..40).chain([40_000]) {

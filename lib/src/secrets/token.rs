@@ -138,8 +138,15 @@ fn unlisted_token(text: &[u8], at: usize) -> Option<Finding> {
     if from < at + 2 || URL.leading(&text[from..], 20) < 20 {
         return None;
     }
-    let body = &text[from..from + URL.leading(&text[from..], 257)];
-    let end = from + body.len();
+    let mut end = from + URL.leading(&text[from..], 257);
+    // What follows a dot is another part of the token if it is too long for an extension.
+    while end < from + 257
+        && text.get(end) == Some(&b'.')
+        && ALNUM.leading(&text[end + 1..], 16) == 16
+    {
+        end += 1 + URL.leading(&text[end + 1..], 257);
+    }
+    let body = &text[from..end];
     let is_file_or_blob = match text[end..] {
         [b'.', next, ..] => next.is_ascii_alphanumeric(),
         [next, ..] => matches!(next, b'/' | b'+' | b'(') || body.len() > 256,
@@ -180,11 +187,13 @@ fn suits_any_prefix(prefix: &[u8], body: &[u8]) -> bool {
     let is_digest = matches!(prefix.len() + body.len(), 43 | 86);
     let is_deliberate =
         random::is_words(prefix) && prefix.len() > 4 || matches!(body.len(), 43 | 64 | 86);
-    let least = if is_mixed_case(body) { 29 } else { 60 };
+    let mut parts = body.split(|it| b"_.".contains(it));
+    let has_long_parts = is_mixed_case(body) && parts.all(|it| it.len() >= 16 && ALNUM.spells(it));
+    let least = if is_mixed_case(body) { 29 } else { 32 };
+    let lengths = if prefix.contains(&b'.') { 2..=4 } else { 3..=16 };
     LOWER.and("_-.").spells(prefix)
-        && (prefix.len() > 2 || prefix.ends_with(b"."))
-        && prefix.len() <= 16
+        && lengths.contains(&prefix.len())
         && body.len() >= least
         && !UUID.spells(body)
-        && (ALNUM.spells(body) || is_deliberate && !is_digest)
+        && (ALNUM.spells(body) || (is_deliberate || has_long_parts) && !is_digest)
 }
