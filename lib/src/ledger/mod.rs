@@ -15,7 +15,7 @@ use aho_corasick::AhoCorasick;
 use anyhow::Result;
 pub use fingerprint::{Content, Fingerprint};
 use jiff::{SignedDuration, Timestamp};
-use memchr::memmem::Finder;
+use memchr::memmem::{Finder, FinderRev};
 use serde::{Deserialize, Serialize};
 
 use self::tails::{Span, Tails};
@@ -182,9 +182,9 @@ impl Ledger {
     pub fn current(&self, mut content: Content) -> Vec<Record> {
         // Runs of the same content nearly always follow one another.
         let (mut last, mut was_current) = (Vec::new(), false);
-        let finder = Finder::new(r#","time":""#);
+        let finder = Finder::new(r#"},"time":""#);
         let is_current = |line: &[u8]| {
-            let Some(json) = finder.find(line).and_then(|end| line.get(OPENING.len()..end)) else {
+            let Some(json) = finder.find(line).and_then(|end| line.get(OPENING.len()..=end)) else {
                 return false;
             };
             if json != last {
@@ -237,7 +237,7 @@ impl Ledger {
     }
 
     fn scan(&self, mut is_wanted: impl FnMut(&[u8]) -> bool) -> impl Iterator<Item = Record> {
-        let tail = Finder::new(r#","tail":"#);
+        let tail = FinderRev::new(r#","tail":"#);
         let file = File::open(&self.path).ok();
         let mut end = file.as_ref().and_then(|it| it.metadata().ok()).map_or(0, |it| it.len());
         let mut lines = file.map(Lines::new);
@@ -246,7 +246,7 @@ impl Ledger {
             let start = lines.line_start(0, end)?;
             let line = lines.line(start, end).filter(|line| {
                 line.starts_with(OPENING)
-                    && tail.find(line).is_some_and(|at| is_wanted(&line[..at]))
+                    && tail.rfind(line).is_some_and(|at| is_wanted(&line[..at]))
             });
             end = start.saturating_sub(1);
             Some(line.and_then(|line| serde_json::from_slice::<Record>(line).ok()))

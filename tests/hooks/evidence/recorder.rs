@@ -162,3 +162,14 @@ fn a_command_can_be_recorded_by_hand() {
     assert_eq!(outcomes(&project), "failed passed");
     Sandbox::new().tenter(&["evidence", "list"]).assert_says("this folder is in none");
 }
+
+#[test]
+fn files_named_like_a_records_fields_do_not_hide_it() {
+    let project = crate::pr::clone(Sandbox::new());
+    project.sh("touch a.py tail time");
+    succeeded(&project.hook("evidence-recorder"), "pytest", "9 passed in 1s");
+    project.sh("git add .; git commit -qm More");
+    let gate = project.hook("pr-claim-gate");
+    gate.bash("gh pr create --title More --body 'All 9 tests pass.'").assert_silent();
+    assert!(gate.bash("gh pr create --title More --body 'All 8 tests pass.'").asks());
+}
