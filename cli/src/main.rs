@@ -31,7 +31,7 @@ fn main() -> ExitCode {
     if let Some(hook) =
         Path::new(&called).file_name().and_then(|it| tenter_hooks::find(it.to_str()?))
     {
-        return tenter::runner::main(hook, args);
+        return tenter::runner::main(hook, args).into();
     }
     Cli::parse().command.run().unwrap_or_else(|error| {
         ui::error(format_args!("{error:#}"));

@@ -7,6 +7,7 @@ pub mod notify;
 pub mod nudges;
 pub mod pr;
 pub mod quality;
+pub mod start;
 
 use std::path::Path;
 

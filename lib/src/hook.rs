@@ -228,7 +228,7 @@ macro_rules! hook {
 macro_rules! main {
     ($($module:ident)::+) => {
         fn main() -> std::process::ExitCode {
-            $crate::runner::main(&$($module)::+::HOOK, std::env::args_os().skip(1))
+            $crate::runner::main(&$($module)::+::HOOK, std::env::args_os().skip(1)).into()
         }
     };
 }

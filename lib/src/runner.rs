@@ -2,7 +2,6 @@
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Read, Write};
-use std::process::ExitCode;
 use std::time::Instant;
 use std::{env, panic};
 
@@ -20,8 +19,8 @@ pub const SIGNATURE: &str = " (tenter) ";
 /// In `TENTER_SKIP`, this stands for every hook that is not a safety guard.
 pub const ADVISERS: &str = "advisers";
 
-/// The whole life of a hook's process.
-pub fn main(hook: &'static Hook, args: impl Iterator<Item = OsString>) -> ExitCode {
+/// The whole life of a hook's process, down to its exit code.
+pub fn main(hook: &'static Hook, args: impl Iterator<Item = OsString>) -> u8 {
     panic::set_hook(Box::new(|panic| {
         let place = panic.location().map(|at| format!(" at {at}")).unwrap_or_default();
         let reply = failure(
@@ -46,7 +45,7 @@ pub fn main(hook: &'static Hook, args: impl Iterator<Item = OsString>) -> ExitCo
         _ if io::stdin().is_terminal() => print(help::page(hook)),
         _ => answer(hook, args, io::stdin().lock()),
     };
-    emit(hook, &reply).into()
+    emit(hook, &reply)
 }
 
 /// A worker's stdout may be its lock, so it says nothing there.
@@ -61,10 +60,14 @@ fn work(hook: &Hook, worker: worker::Worker) -> Reply {
 }
 
 fn emit(hook: &Hook, reply: &Reply) -> u8 {
-    // With its streams closed, the exit code is all that a hook can still say.
+    if reply.stdout.is_empty() && reply.stderr.is_empty() {
+        return reply.code;
+    }
+    // With its streams closed, the exit code is all that a hook can still say, so no signal may end it.
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGPIPE, Default::default());
     let _ = io::stderr().write_all(reply.stderr.as_bytes());
-    let delivered =
-        reply.stdout.is_empty() || io::stdout().write_all(reply.stdout.as_bytes()).is_ok();
+    let mut stdout = io::stdout();
+    let delivered = stdout.write_all(reply.stdout.as_bytes()).and_then(|()| stdout.flush()).is_ok();
     if delivered { reply.code } else { reply.code.max(failure(hook, "").code) }
 }
 

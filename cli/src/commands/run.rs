@@ -17,6 +17,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
-        Ok(tenter::runner::main(self.hook, self.args.into_iter()))
+        Ok(tenter::runner::main(self.hook, self.args.into_iter()).into())
     }
 }

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::nudges::answer_shape_nudge);
+#![no_main]
+tenter_hooks::main!(nudges::answer_shape_nudge);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::guards::audit_log);
+#![no_main]
+tenter_hooks::main!(guards::audit_log);

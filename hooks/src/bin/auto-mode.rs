@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::nudges::auto_mode);
+#![no_main]
+tenter_hooks::main!(nudges::auto_mode);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::quality::auto_simplify);
+#![no_main]
+tenter_hooks::main!(quality::auto_simplify);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::nudges::babysitting_nudge);
+#![no_main]
+tenter_hooks::main!(nudges::babysitting_nudge);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::guards::branch_guard);
+#![no_main]
+tenter_hooks::main!(guards::branch_guard);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::quality::build_check);
+#![no_main]
+tenter_hooks::main!(quality::build_check);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::nudges::canary);
+#![no_main]
+tenter_hooks::main!(nudges::canary);

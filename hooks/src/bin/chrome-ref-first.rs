@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::nudges::chrome_ref_first);
+#![no_main]
+tenter_hooks::main!(nudges::chrome_ref_first);

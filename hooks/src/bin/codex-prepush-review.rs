@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::quality::codex_prepush_review);
+#![no_main]
+tenter_hooks::main!(quality::codex_prepush_review);

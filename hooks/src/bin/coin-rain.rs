@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::notify::coin_rain);
+#![no_main]
+tenter_hooks::main!(notify::coin_rain);

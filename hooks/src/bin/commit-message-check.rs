@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::guards::commit_message_check);
+#![no_main]
+tenter_hooks::main!(guards::commit_message_check);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::nudges::context_threshold_nudge);
+#![no_main]
+tenter_hooks::main!(nudges::context_threshold_nudge);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::nudges::correction_detect);
+#![no_main]
+tenter_hooks::main!(nudges::correction_detect);

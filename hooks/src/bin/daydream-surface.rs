@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::lifecycle::daydream_surface);
+#![no_main]
+tenter_hooks::main!(lifecycle::daydream_surface);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::notify::desktop_notify);
+#![no_main]
+tenter_hooks::main!(notify::desktop_notify);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::guards::env_guard);
+#![no_main]
+tenter_hooks::main!(guards::env_guard);

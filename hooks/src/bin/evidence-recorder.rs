@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::evidence::evidence_recorder);
+#![no_main]
+tenter_hooks::main!(evidence::evidence_recorder);

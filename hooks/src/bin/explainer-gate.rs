@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::guards::explainer_gate);
+#![no_main]
+tenter_hooks::main!(guards::explainer_gate);

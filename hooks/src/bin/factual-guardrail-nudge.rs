@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::nudges::factual_guardrail_nudge);
+#![no_main]
+tenter_hooks::main!(nudges::factual_guardrail_nudge);

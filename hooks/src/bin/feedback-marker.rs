@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::nudges::feedback_marker);
+#![no_main]
+tenter_hooks::main!(nudges::feedback_marker);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::guards::firewall);
+#![no_main]
+tenter_hooks::main!(guards::firewall);

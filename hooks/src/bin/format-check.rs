@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::quality::format_check);
+#![no_main]
+tenter_hooks::main!(quality::format_check);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::lifecycle::goal_pin);
+#![no_main]
+tenter_hooks::main!(lifecycle::goal_pin);

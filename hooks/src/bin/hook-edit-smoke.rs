@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::guards::hook_edit_smoke);
+#![no_main]
+tenter_hooks::main!(guards::hook_edit_smoke);

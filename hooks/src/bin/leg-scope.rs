@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::evidence::leg_scope);
+#![no_main]
+tenter_hooks::main!(evidence::leg_scope);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::quality::lint_check);
+#![no_main]
+tenter_hooks::main!(quality::lint_check);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::quality::matcha_offload_gate);
+#![no_main]
+tenter_hooks::main!(quality::matcha_offload_gate);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::nudges::matcha_surface);
+#![no_main]
+tenter_hooks::main!(nudges::matcha_surface);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::evidence::mutation_proof_gate);
+#![no_main]
+tenter_hooks::main!(evidence::mutation_proof_gate);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::guards::no_new_dep);
+#![no_main]
+tenter_hooks::main!(guards::no_new_dep);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::notify::notify_local_tts);
+#![no_main]
+tenter_hooks::main!(notify::notify_local_tts);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::lifecycle::open_question);
+#![no_main]
+tenter_hooks::main!(lifecycle::open_question);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::guards::paste_guard);
+#![no_main]
+tenter_hooks::main!(guards::paste_guard);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::quality::plan_gate);
+#![no_main]
+tenter_hooks::main!(quality::plan_gate);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::pr::pr_claim_gate);
+#![no_main]
+tenter_hooks::main!(pr::pr_claim_gate);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::pr::pr_closing_keyword_guard);
+#![no_main]
+tenter_hooks::main!(pr::pr_closing_keyword_guard);

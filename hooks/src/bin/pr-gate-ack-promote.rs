@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::pr::pr_gate_ack_promote);
+#![no_main]
+tenter_hooks::main!(pr::pr_gate_ack_promote);

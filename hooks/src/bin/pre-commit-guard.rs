@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::guards::pre_commit_guard);
+#![no_main]
+tenter_hooks::main!(guards::pre_commit_guard);

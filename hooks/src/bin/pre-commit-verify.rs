@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::quality::pre_commit_verify);
+#![no_main]
+tenter_hooks::main!(quality::pre_commit_verify);

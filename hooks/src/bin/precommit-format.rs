@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::quality::precommit_format);
+#![no_main]
+tenter_hooks::main!(quality::precommit_format);

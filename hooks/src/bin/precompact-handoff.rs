@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::lifecycle::precompact_handoff);
+#![no_main]
+tenter_hooks::main!(lifecycle::precompact_handoff);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::evidence::probe_gate);
+#![no_main]
+tenter_hooks::main!(evidence::probe_gate);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::evidence::probe_recorder);
+#![no_main]
+tenter_hooks::main!(evidence::probe_recorder);

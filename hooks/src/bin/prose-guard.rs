@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::guards::prose_guard);
+#![no_main]
+tenter_hooks::main!(guards::prose_guard);

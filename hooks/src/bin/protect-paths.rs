@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::guards::protect_paths);
+#![no_main]
+tenter_hooks::main!(guards::protect_paths);

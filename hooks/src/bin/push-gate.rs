@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::quality::push_gate);
+#![no_main]
+tenter_hooks::main!(quality::push_gate);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::lifecycle::push_sweep);
+#![no_main]
+tenter_hooks::main!(lifecycle::push_sweep);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::lifecycle::reboot_stamp);
+#![no_main]
+tenter_hooks::main!(lifecycle::reboot_stamp);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::nudges::register_gate);
+#![no_main]
+tenter_hooks::main!(nudges::register_gate);

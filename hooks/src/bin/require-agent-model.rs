@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::guards::require_agent_model);
+#![no_main]
+tenter_hooks::main!(guards::require_agent_model);

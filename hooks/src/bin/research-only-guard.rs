@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::guards::research_only_guard);
+#![no_main]
+tenter_hooks::main!(guards::research_only_guard);

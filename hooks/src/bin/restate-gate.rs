@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::lifecycle::restate_gate);
+#![no_main]
+tenter_hooks::main!(lifecycle::restate_gate);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::guards::run_referee_guard);
+#![no_main]
+tenter_hooks::main!(guards::run_referee_guard);

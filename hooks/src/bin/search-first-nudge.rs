@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::nudges::search_first_nudge);
+#![no_main]
+tenter_hooks::main!(nudges::search_first_nudge);

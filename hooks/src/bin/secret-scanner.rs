@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::guards::secret_scanner);
+#![no_main]
+tenter_hooks::main!(guards::secret_scanner);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::lifecycle::session_load_guard);
+#![no_main]
+tenter_hooks::main!(lifecycle::session_load_guard);

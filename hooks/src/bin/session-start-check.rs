@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::lifecycle::session_start_check);
+#![no_main]
+tenter_hooks::main!(lifecycle::session_start_check);

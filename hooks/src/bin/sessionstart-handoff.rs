@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::lifecycle::sessionstart_handoff);
+#![no_main]
+tenter_hooks::main!(lifecycle::sessionstart_handoff);

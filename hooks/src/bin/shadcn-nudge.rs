@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::nudges::shadcn_nudge);
+#![no_main]
+tenter_hooks::main!(nudges::shadcn_nudge);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::quality::shell_hook);
+#![no_main]
+tenter_hooks::main!(quality::shell_hook);

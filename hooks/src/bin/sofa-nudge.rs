@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::nudges::sofa_nudge);
+#![no_main]
+tenter_hooks::main!(nudges::sofa_nudge);

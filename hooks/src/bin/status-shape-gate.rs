@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::nudges::status_shape_gate);
+#![no_main]
+tenter_hooks::main!(nudges::status_shape_gate);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::lifecycle::stop_handoff);
+#![no_main]
+tenter_hooks::main!(lifecycle::stop_handoff);

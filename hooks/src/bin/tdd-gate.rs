@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::quality::tdd_gate);
+#![no_main]
+tenter_hooks::main!(quality::tdd_gate);

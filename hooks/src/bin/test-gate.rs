@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::quality::test_gate);
+#![no_main]
+tenter_hooks::main!(quality::test_gate);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::nudges::tldr_mode);
+#![no_main]
+tenter_hooks::main!(nudges::tldr_mode);

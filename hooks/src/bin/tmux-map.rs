@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::lifecycle::tmux_map);
+#![no_main]
+tenter_hooks::main!(lifecycle::tmux_map);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::lifecycle::tmux_name_sync);
+#![no_main]
+tenter_hooks::main!(lifecycle::tmux_name_sync);

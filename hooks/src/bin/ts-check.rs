@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::quality::ts_check);
+#![no_main]
+tenter_hooks::main!(quality::ts_check);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::nudges::ui_state_nudge);
+#![no_main]
+tenter_hooks::main!(nudges::ui_state_nudge);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::evidence::ui_state_recorder);
+#![no_main]
+tenter_hooks::main!(evidence::ui_state_recorder);

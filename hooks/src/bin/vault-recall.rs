@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::lifecycle::vault_recall);
+#![no_main]
+tenter_hooks::main!(lifecycle::vault_recall);

@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::quality::verify_gate);
+#![no_main]
+tenter_hooks::main!(quality::verify_gate);

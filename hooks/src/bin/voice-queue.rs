@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::notify::voice_queue);
+#![no_main]
+tenter_hooks::main!(notify::voice_queue);

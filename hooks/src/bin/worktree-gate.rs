@@ -1,1 +1,2 @@
-tenter::main!(tenter_hooks::guards::worktree_gate);
+#![no_main]
+tenter_hooks::main!(guards::worktree_gate);

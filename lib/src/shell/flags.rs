@@ -19,10 +19,17 @@ pub struct Flags<'a> {
 
 /// Whether `flag` is one of `names`.
 pub fn is_among(names: &str, flag: &str) -> bool {
-    names.split(' ').any(|name| match name.split_once('[') {
-        Some((least, rest)) => flag.strip_prefix(least).is_some_and(|more| rest.starts_with(more)),
-        None => name == flag && !name.is_empty(),
-    })
+    // Every call is looked up in every table, so this goes by bytes and mostly by the first.
+    let flag = flag.as_bytes();
+    let is_it = |name: &[u8]| match name.iter().position(|&byte| byte == b'[').filter(|&at| at > 0)
+    {
+        Some(at) => {
+            flag.strip_prefix(&name[..at]).is_some_and(|more| name[at + 1..].starts_with(more))
+        }
+        None => name == flag,
+    };
+    let mut names = names.as_bytes().split(|&byte| byte == b' ');
+    !flag.is_empty() && names.any(|name| name.first() == flag.first() && is_it(name))
 }
 
 impl<'a> Flags<'a> {

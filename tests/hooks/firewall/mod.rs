@@ -1,6 +1,7 @@
 mod corpus;
 mod in_client;
 mod limits;
+mod picture;
 mod settings;
 mod state;
 mod undo;

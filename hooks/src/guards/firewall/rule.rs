@@ -129,10 +129,12 @@ impl<'a> Rule<'a> {
 
 impl Tool {
     pub fn is_named(&self, program: &str) -> bool {
-        let is_it = |name: &str| {
-            name == program || name.strip_suffix('*').is_some_and(|stem| program.starts_with(stem))
+        let program = program.as_bytes();
+        let is_it = |name: &[u8]| {
+            name == program || name.strip_suffix(b"*").is_some_and(|stem| program.starts_with(stem))
         };
-        !program.is_empty() && self.programs.split_ascii_whitespace().any(is_it)
+        let mut names = self.programs.as_bytes().split(|&byte| byte == b' ');
+        names.any(|name| name.first() == program.first() && is_it(name))
     }
 }
 

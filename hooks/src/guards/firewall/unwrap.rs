@@ -22,6 +22,7 @@ pub fn guess(call: &Call) -> Option<usize> {
     if call.args.len() < 2 && is_known(program)
         || is_among(TAKE_DATA, program)
         || effects::knows(program)
+        || rules::is_dangerous(program)
     {
         return None;
     }
@@ -32,6 +33,5 @@ pub fn guess(call: &Call) -> Option<usize> {
         }
         false => rules::is_dangerous(word) || is_among("sh bash", word),
     };
-    let is_ruled = || rules::tools().any(|tool| tool.is_named(program));
-    call.args.iter().take(12).position(|arg| starts_call(arg)).filter(|_| !is_ruled())
+    call.args.iter().take(12).position(|arg| !arg.starts_with('-') && starts_call(arg))
 }
