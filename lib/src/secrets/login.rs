@@ -24,7 +24,9 @@ pub fn password(text: &[u8], at: usize) -> Option<Finding> {
         // A token in the user's place, as git takes one. Sentry's key there is public.
         None => {
             let user = &authority[..sign];
-            let is_token = user.len() >= 36 && URL.spells(user) && random::is_random(user, 20);
+            // A peer's address has its public key there, which is longer than any such token.
+            let is_token =
+                (36..128).contains(&user.len()) && URL.spells(user) && random::is_random(user, 20);
             is_token.then(|| Finding::new("url-password", start..start + sign))
         }
     }

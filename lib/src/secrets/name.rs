@@ -1,6 +1,6 @@
 //! What a name says about the value that it is given.
 
-use super::bytes::{DIGIT, ends_with, is_one_of};
+use super::bytes::{DIGIT, ends_with, is_mixed_case, is_one_of};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Sense {
@@ -74,16 +74,16 @@ const OPEN: &[&str] = &[
 #[rustfmt::skip]
 const POINTING_KEYS: &[&str] = &[
     "cache", "partition", "sort", "row", "object", "foreign", "hash", "range", "lookup", "index", "dedup",
-    "dedupe", "unique", "map", "item", "node", "record", "entity", "message", "translation", "i18n", "s3",
-    "file", "gpg", "pgp", "host", "verify", "verifying", "search", "project", "issue", "instrumentation", "kms",
+    "dedupe", "unique", "map", "item", "node", "entity", "message", "translation", "i18n", "s3", "file",
+    "gpg", "pgp", "host", "verify", "verifying", "search", "project", "issue", "instrumentation", "kms",
     "shard", "query", "asset", "build", "site", "socket", "group", "tag", "resource", "component", "block",
-    "event", "primary", "storage", "data", "style", "theme", "layer", "frame", "column", "field", "cell", "tab",
-    "view", "route", "menu", "form", "list", "parent", "child", "document", "doc", "content", "image", "media",
-    "blob", "upload", "thread", "job", "run", "order", "model", "version", "flag", "feature", "variant",
-    "experiment", "rule", "template", "collection", "folder", "entry", "element", "surrogate", "business",
-    "sheet", "spreadsheet", "pool", "board", "channel", "topic", "queue", "table", "report", "chart", "widget",
-    "playlist", "video", "photo", "album", "post", "article", "comment", "product", "category", "cart", "slot",
-    "step", "section", "scene", "track", "trace", "log", "metric", "bucket", "chunk", "device",
+    "event", "primary", "storage", "data", "style", "theme", "layer", "frame", "column", "field", "cell",
+    "tab", "view", "route", "menu", "form", "list", "parent", "child", "document", "doc", "image", "blob",
+    "thread", "job", "run", "order", "version", "flag", "feature", "variant", "experiment", "rule",
+    "template", "collection", "folder", "entry", "element", "surrogate", "business", "sheet", "spreadsheet",
+    "pool", "board", "report", "chart", "widget", "playlist", "video", "photo", "album", "post", "article",
+    "comment", "category", "cart", "slot", "step", "section", "scene", "track", "trace", "metric", "chunk",
+    "grouping", "incident", "alert", "aggregation", "join", "match",
 ];
 
 /// The same for tokens, and for keys too.
@@ -96,16 +96,17 @@ const POINTING_TOKENS: &[&str] = &[
 /// After the telling word, these make the value a fact about a secret.
 #[rustfmt::skip]
 const ABOUT: &[&str] = &[
-    "id", "ids", "sid", "uuid", "guid", "name", "names", "url", "uri", "endpoint", "path", "file", "dir", "arn",
-    "ref", "hash", "digest", "sha", "sha1", "sha256", "md5", "checksum", "fingerprint", "thumbprint", "salt",
-    "type", "kind", "format", "pattern", "regex", "re", "chars", "characters", "charset", "alphabet", "length",
-    "len", "size", "count", "version", "prefix", "suffix", "hint", "label", "field", "param", "env", "var",
-    "address", "addr", "contract", "mint", "program", "expiry", "expires", "ttl", "time", "at", "algorithm",
-    "alg", "iv", "nonce", "ciphertext", "enc", "identifier", "alias", "class", "icon", "commit", "rev",
-    "revision", "etag", "user", "username", "host", "domain", "tenant", "signature", "cert", "certificate",
-    "policy", "error", "message", "text", "placeholder", "mask", "accessor", "pair", "serial", "location",
-    "image", "logo", "symbol", "owner", "holder", "authority", "account", "index", "source", "reference",
-    "subject", "issuer", "audience", "jti", "kid", "family", "group", "scope", "template", "form", "input", "page",
+    "id", "ids", "sid", "uuid", "guid", "name", "names", "url", "uri", "endpoint", "path", "file", "dir",
+    "arn", "ref", "hash", "digest", "sha", "sha1", "sha256", "md5", "checksum", "fingerprint", "thumbprint",
+    "salt", "type", "kind", "format", "pattern", "regex", "re", "chars", "characters", "charset", "alphabet",
+    "length", "len", "size", "count", "version", "prefix", "suffix", "hint", "label", "field", "param", "env",
+    "var", "address", "addr", "contract", "mint", "program", "expiry", "expires", "ttl", "time", "at",
+    "algorithm", "alg", "iv", "nonce", "ciphertext", "enc", "identifier", "alias", "class", "icon", "commit",
+    "rev", "revision", "etag", "user", "username", "host", "domain", "tenant", "signature", "cert",
+    "certificate", "policy", "error", "message", "text", "placeholder", "mask", "accessor", "pair", "serial",
+    "location", "image", "logo", "symbol", "owner", "holder", "authority", "account", "index", "source",
+    "reference", "subject", "issuer", "audience", "jti", "kid", "family", "group", "scope", "template",
+    "form", "input", "page",
 ];
 
 /// After the telling word, these change nothing.
@@ -155,6 +156,7 @@ pub fn sense(name: &[u8]) -> Option<Sense> {
     if words.iter().any(|word| is_one_of(word, PUBLIC) || is_one_of(word, OPEN))
         || after.iter().any(|word| is_one_of(word, ABOUT))
         || before.last().is_some_and(|kind| points(kind, words[at]))
+        || matches!(before, [first, _] if is_one_of(first, &["next", "prev"]) && is_one_of(words[at], &["token"]) && is_mixed_case(name))
     {
         return None;
     }
@@ -170,7 +172,10 @@ pub fn sense(name: &[u8]) -> Option<Sense> {
     let is_loose = is_one_of(words[at], &["session"])
         || name.iter().any(u8::is_ascii_lowercase)
             && (sense == Sense::Likely && !is_one_of(words[at], &["pat", "pepper"])
-                || before.first().is_some_and(|word| is_one_of(word, ACTIONS))
+                || before
+                    .iter()
+                    .find(|word| !DIGIT.spells(word))
+                    .is_some_and(|word| is_one_of(word, ACTIONS))
                 || matches!(before, [kind] if is_one_of(kind, &["client"]) && ends_with(name, "token")));
     Some(if is_loose { Sense::Mentioned } else { sense })
 }

@@ -141,6 +141,7 @@ fn is_literal(value: &[u8], is_quoted: bool, sense: Sense) -> bool {
     let is_code = !is_quoted
         && (contains(value, "&&")
             || contains(value, "||")
+            || value.starts_with(b"0x") && value.len() <= 18
             || has(b".:=|") && longest_run < 12 && (digits == 0 || sense != Sense::Password)
             || value.len() < 16 && digits == 0 && is_plain
             || has(b"_")

@@ -56,7 +56,9 @@ pub fn is_harmless(value: &[u8]) -> bool {
     let is_point = value.len().div_ceil(2) == 44
         && !value.ends_with(b"==")
         && decode(value).first() == Some(&4);
-    let is_mysql_hash = value.len() == 41 && value[0] == b'*' && HEX.spells(&value[1..]);
+    let is_database_hash = [("*", 40), ("md5", 32)].iter().any(|(mark, length)| {
+        value.strip_prefix(mark.as_bytes()).is_some_and(|it| it.len() == *length && HEX.spells(it))
+    });
     let is_minisign = value.len() == 56 && matches!(value, [b'R', b'W', b'Q'..=b'T', ..]);
     let is_datadog_client = value.strip_prefix(b"pub").is_some_and(|rest| HEX.spells(rest));
     is_address
@@ -64,7 +66,7 @@ pub fn is_harmless(value: &[u8]) -> bool {
         || is_sealed
         || is_point
         || is_minisign
-        || is_mysql_hash
+        || is_database_hash
         || is_bech32_address(value)
         || STARTS.iter().any(|start| value.starts_with(start.as_bytes()))
 }
@@ -101,6 +103,10 @@ pub fn is_explained(text: &[u8], name: Range<usize>, value: Range<usize>) -> boo
         && text[name.end..value.start] == *b":";
     // In `dkim=pass header.b=…` the word is itself a value.
     let is_result = text[..name.start].ends_with(b"=") && text[name.end..value.start] == *b" ";
+    // Documentation shows a signed token's header, which is the same for all.
+    let is_cut_short = after.starts_with(b"...")
+        && text[value.clone()].starts_with(b"eyJ")
+        && !text[value.clone()].contains(&b'.');
     let near = around(text, name.start..value.end, 120);
     let is_vouched_for = |(plain, words): &(&str, &[&str])| {
         is_one_of(&text[name.clone()], &[plain]) && words.iter().any(|word| contains(near, word))
@@ -108,6 +114,7 @@ pub fn is_explained(text: &[u8], name: Range<usize>, value: Range<usize>) -> boo
     is_braced && (UUID.spells(&text[value.clone()]) || before.ends_with(b">{"))
         || is_segment
         || is_result
+        || is_cut_short
         || is_in_snippet(before)
         || contains(&before[before.len().saturating_sub(80)..], "encryptedData:")
         || COMPANY.iter().any(is_vouched_for)

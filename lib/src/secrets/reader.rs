@@ -23,7 +23,7 @@ const FILLERS: &[&str] = &[
 #[rustfmt::skip]
 const WRAPPERS: &[&str] = &[
     "from", "new", "some", "decode", "encode", "encoder", "hex", "unhexlify", "bytes", "string", "str", "of",
-    "field", "secret", "password", "unwrap_or", "unwrap_or_else", "orelse", "getorelse",
+    "field", "sensitive", "secret", "password", "unwrap_or", "unwrap_or_else", "orelse", "getorelse",
 ];
 
 pub struct Value {
@@ -120,6 +120,8 @@ impl<'a> Reader<'a> {
         match self.text[..self.name.start].last() {
             None | Some(b'\n') => after_comma.is_ascii_graphic(),
             Some(b'{') => after_comma == b' ',
+            // The Serverless Framework's `${env:NAME, 'fallback'}`.
+            Some(b':') => self.text[..self.name.start].ends_with(b"{env:"),
             _ => false,
         }
     }
