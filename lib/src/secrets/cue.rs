@@ -75,15 +75,23 @@ static MISFITS: [u64; 256] = {
     table
 };
 
+static INITIALS: [u8; CUES.len()] = {
+    let (mut initials, mut each) = ([0; _], 0);
+    while each < CUES.len() {
+        initials[each] = CUES[each].0[0];
+        each += 1;
+    }
+    initials
+};
+
 /// Returns the place before which no other cue counts.
 pub fn follow(text: &[u8], at: usize, found: &mut Vec<Finding>) -> usize {
-    let first = text[at].to_ascii_lowercase();
-    let is_here = |cue: &[u8]| {
-        cue[0] == first
-            && text.get(at..at + cue.len()).is_some_and(|it| it.eq_ignore_ascii_case(cue))
-    };
-    for (_, cue) in CUES.iter().filter(|(cue, _)| is_here(cue)) {
-        match *cue {
+    for each in memchr::memchr_iter(text[at].to_ascii_lowercase(), &INITIALS) {
+        let (spelling, cue) = CUES[each];
+        if !text.get(at..at + spelling.len()).is_some_and(|it| it.eq_ignore_ascii_case(spelling)) {
+            continue;
+        }
+        match cue {
             Cue::Word(length) if text.get(at + length).is_some_and(u8::is_ascii_alphabetic) => {}
             Cue::Name | Cue::Word(_) => return named::read(text, at, found),
             Cue::WebKey => key::web_key(text, at, found),

@@ -2,7 +2,7 @@
 
 use sha2::{Digest, Sha256};
 
-use super::bytes::{BLOB, UUID, is_mixed_case};
+use super::bytes::{BLOB, TOKEN, UUID, is_mixed_case};
 
 /// The cost in bits (one hex digit) of each letter after the row's letter, in the words of program
 /// source. The last column is the end of a word.
@@ -52,7 +52,8 @@ const PLACEHOLDER_WORDS: &[&str] = &[
 pub fn is_random(value: &[u8], bits: i32) -> bool {
     let sample = &value[..value.len().min(SAMPLE)];
     // Hex that happens to be mostly digits is cheap to spell, and still no word.
-    let is_long_hex = sample.split(|it| !UUID.has(*it)).any(|run| run.len() >= 32);
+    let is_long_hex =
+        TOKEN.spells(sample) && sample.split(|it| !UUID.has(*it)).any(|run| run.len() >= 32);
     (is_long_hex || cost_as_words(sample) - cost_as_random(sample) >= bits as f32)
         && !is_placeholder(value)
 }

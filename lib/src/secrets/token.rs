@@ -18,8 +18,10 @@ pub fn search(text: &[u8], run: Range<usize>, found: &mut Vec<Finding>) -> usize
             continue;
         }
         let unlisted = || {
-            let is_start =
-                may_start && text[at].is_ascii_alphabetic() && ends_at_boundary(&text[..at]);
+            let is_start = may_start
+                && run.end - at >= 20
+                && text[at].is_ascii_alphabetic()
+                && ends_at_boundary(&text[..at]);
             let readers = [signed_token, discord_token, encoded_key, unlisted_token];
             is_start.then(|| readers.iter().find_map(|read| read(text, at)))?
         };
@@ -103,7 +105,7 @@ const OPEN_WORDS: &[&str] = &[
     "request", "resp", "msg", "call", "chatcmpl", "cmpl", "toolu", "run", "job", "task", "thread", "batch",
     "user", "org", "team", "prj", "proj", "project", "dpl", "evt", "event", "order", "txn", "cs", "price",
     "cus", "acct", "sub", "pi", "seti", "session", "sess", "page", "cursor", "next", "boundary", "phc",
-    "idempotency", "idem", "example", "fake", "dummy", "mock", "sample", "sig", "csrf", "doc", "node",
+    "idempotency", "idem", "example", "fake", "dummy", "mock", "sample", "sig", "csrf", "doc", "node", "diff",
 ];
 
 /// Whether the text ends in the likes of `sha256=` or `"uploadId": "`.
@@ -116,7 +118,9 @@ fn is_named_as_public(before: &[u8]) -> bool {
 
 /// The shape that most providers have settled on: a short prefix, then one long random run.
 fn unlisted_token(text: &[u8], at: usize) -> Option<Finding> {
-    if matches!(text[..at].last(), Some(b'-' | b'_' | b'.' | b'+' | b'/')) {
+    if matches!(text[..at].last(), Some(b'-' | b'_' | b'.' | b'+' | b'/'))
+        || !matches!(text.get(at + ALNUM.leading(&text[at..], 13)), Some(b'_' | b'-' | b'.'))
+    {
         return None;
     }
     let (mut from, mut is_telling) = (at, false);
@@ -126,7 +130,8 @@ fn unlisted_token(text: &[u8], at: usize) -> Option<Finding> {
         if !is_word || !matches!(text.get(from + word.len()), Some(b'_' | b'-' | b'.')) {
             break;
         }
-        if is_one_of(word, OPEN_WORDS) {
+        // The test of length is the cheaper one, and most names fail it.
+        if DOTTED.leading(&text[from + word.len()..], 21) < 21 || is_one_of(word, OPEN_WORDS) {
             return None;
         }
         // Before a dot, such a word is as often an object in code.
