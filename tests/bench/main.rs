@@ -6,6 +6,7 @@
     reason = "a benchmark prints, and fails by panicking"
 )]
 
+mod client;
 mod race;
 
 use std::fs;
@@ -37,6 +38,7 @@ fn main() {
     transcripts(&track);
     ledger(&track);
     manager(&track);
+    client::profiles(&track);
     println!("\n| Hook | Event | Ordinary | Its example |\n|---|---|--:|--:|");
     tenter_hooks::all()
         .filter(|hook| track.wants(hook.name))
