@@ -150,7 +150,7 @@ fn secrets(track: &Track) {
             json!({"tool_input": {"file_path": "new.rs", "content": content}}),
         );
         let peer = which::which("redact-secret")
-            .map(|path| ("redact-secret", track.enter(&track.any(path), &content)));
+            .map(|path| ("redact-secret", track.enter(&track.any(path), &input)));
         let others = [("floor", track.floor())].into_iter().chain(peer).collect();
         row(
             &format!("secret-scanner: {name} of source"),

@@ -1,6 +1,11 @@
 use tenter_testkit::{Sandbox, binary};
 
 #[test]
+fn a_folder_that_is_copied_onto_itself_is_not_walked() {
+    Sandbox::new().hook("firewall").bash("cp a / /..").assert_silent();
+}
+
+#[test]
 fn what_is_too_large_gets_a_clear_answer_in_little_memory() {
     let sandbox = Sandbox::new();
     let capped = sandbox

@@ -19,6 +19,9 @@ impl Moment<'_> {
         }
         let mut clashes = Vec::new();
         for (from, to) in tenter::writes::transfers(&self.call.dir, from, to) {
+            if tenter::dirs::resolve(&from) == tenter::dirs::resolve(&to) {
+                continue;
+            }
             if !from.is_dir() || !to.is_dir() {
                 clashes.push(to);
                 continue;
