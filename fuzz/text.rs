@@ -3,7 +3,7 @@
 #![no_main]
 
 use tenter::prose::{self, Prompt};
-use tenter::runs::{Kind, report::Report};
+use tenter::runs::{Kind, Report};
 use tenter::{dashes, secrets, text, visual, web};
 use tenter_hooks::pr::{claims, closing};
 

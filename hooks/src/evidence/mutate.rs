@@ -225,9 +225,15 @@ impl Saved {
 pub fn recover(dirs: &Dirs) -> Result<Vec<Result<PathBuf>>> {
     let paths =
         fs::read_dir(Saved::folder(dirs)?).into_iter().flatten().flatten().map(|it| it.path());
-    let restore = |note: PathBuf| match state::try_lock(&note)? {
-        Some(_lock) => Saved::at(note).restore(dirs),
-        None => Ok(None),
+    let restore = |note: PathBuf| {
+        // A child that the killed process was just starting holds the lock for a moment longer.
+        for _ in 0..50 {
+            match state::try_lock(&note)? {
+                Some(_lock) => return Saved::at(note).restore(dirs),
+                None => std::thread::sleep(Duration::from_millis(10)),
+            }
+        }
+        Ok(None)
     };
     let notes = paths.filter(|path| path.extension().is_some_and(|it| it == "json"));
     Ok(notes.map(restore).filter_map(Result::transpose).collect())

@@ -55,7 +55,7 @@ fn what_nothing_bears_out_is_asked_about() {
         "The suite has 3,400 assertions.",
         "The suite takes 7.5 s.",
         "p95 latency dropped from 900 ms to 14.5 ms.",
-        "A parse now finishes in 3ms.",
+        "A parse now finishes in 3.27ms.",
         "| | Before | After |\n|-|-|-|\n| Load | 2 s | 90 ms |",
         "The bundle is 42 kB.",
         "Coverage is 97%.",
