@@ -76,7 +76,13 @@ fn payload(track: &Track, name: &str, fields: Value) -> String {
     let cwd = serde_json::from_str::<Value>(&text).unwrap()["cwd"].as_str().unwrap().to_owned();
     let mut payload: Value =
         serde_json::from_str(&text.replace(&cwd, track.sandbox.project.to_str().unwrap())).unwrap();
-    payload["transcript_path"] = json!(track.sandbox.path("~/transcript.jsonl"));
+    let transcript = track.sandbox.path("~/transcript.jsonl");
+    // Otherwise a hook waits for the reply to reach the transcript.
+    if let Some(reply) = payload.get_mut("last_assistant_message") {
+        *reply =
+            json!(tenter::transcript::Transcript::open(&transcript).and_then(|it| it.last_reply()));
+    }
+    payload["transcript_path"] = json!(transcript);
     payload.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
     payload.to_string()
 }
