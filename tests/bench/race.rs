@@ -38,8 +38,14 @@ impl Track {
         self.filters.is_empty() || self.filters.iter().any(|it| name.contains(it))
     }
 
+    /// A new copy, as the floor is, because how a file lies in the page cache changes its start-up.
     pub fn ours(&self, name: &str) -> Program<'_> {
-        self.any(binary(name))
+        let copy = self.sandbox.path("~/installed").join(name);
+        if !copy.exists() {
+            fs::create_dir_all(self.sandbox.path("~/installed")).unwrap();
+            fs::copy(binary(name), &copy).unwrap();
+        }
+        self.any(copy)
     }
 
     pub fn any(&self, program: PathBuf) -> Program<'_> {
