@@ -70,11 +70,14 @@ pub fn revoke(dirs: &Dirs, id: &str) -> Result<()> {
     state::write(&file(dirs, "allowed", id)?, &Allowance::default())
 }
 
+/// Whether an ask goes out as a question. Anywhere else it is a block.
+pub(crate) fn can_ask(ctx: &Context) -> bool {
+    ctx.event.kind() == Some(EventKind::PreToolUse) && ctx.session().is_attended()
+}
+
 /// Whether a stop is sure to keep the call from running: nobody will be asked, and nobody has allowed it.
 pub fn is_refused(ctx: &Context, level: Level) -> bool {
-    let is_asked = level == Level::Ask
-        && ctx.event.kind() == Some(EventKind::PreToolUse)
-        && ctx.session().is_attended();
+    let is_asked = level == Level::Ask && can_ask(ctx);
     !is_asked && !file(&ctx.dirs, "allowed", &call_id(ctx)).is_ok_and(|path| path.exists())
 }
 

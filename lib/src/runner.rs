@@ -181,9 +181,7 @@ impl Run<'_> {
         verdict.texts_mut().for_each(|text| *text = text::clean(text));
         let mut id = None;
         if let Some(stop) = verdict.stop.as_mut().filter(|_| !self.ctx.event.is_by_hand()) {
-            if !(self.ctx.event.kind() == Some(EventKind::PreToolUse)
-                && self.ctx.session().is_attended())
-            {
+            if !release::can_ask(self.ctx) {
                 stop.level = Level::Block;
             }
             id = self.precedes_call().then(|| release::call_id(self.ctx));

@@ -43,6 +43,11 @@ impl<'a> GitCall<'a> {
         Some(Self { dir, subcommand, args, options, is_detached_from_dir })
     }
 
+    /// How many of a call's arguments are git's own options. For any other program, none.
+    pub fn own_words(call: &Call) -> usize {
+        GitCall::of(call).map_or(0, |git| call.args.len() - git.args.len() - 1)
+    }
+
     /// A value given with `-c`.
     pub fn config(&self, key: &str) -> Option<&str> {
         let settings = self.options.values("-c").filter_map(|setting| setting.split_once('='));

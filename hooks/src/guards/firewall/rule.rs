@@ -140,8 +140,7 @@ impl Tool {
 
 /// The words that rules look at. Git's own options are not among them.
 pub fn words_of(call: &Call) -> &[Arg] {
-    let own = GitCall::of(call).map_or(0, |git| call.args.len() - git.args.len() - 1);
-    &call.args[own..]
+    &call.args[GitCall::own_words(call)..]
 }
 
 /// Where the operands go on, if those from `at` match the pattern.

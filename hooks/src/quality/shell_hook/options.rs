@@ -65,8 +65,7 @@ impl<'a> Options<'a> {
 /// Whether a call has the wanted flags, anywhere, and starts with the wanted operands.
 fn makes(call: &Call, wanted: &Flags) -> bool {
     // Git's own options are known, so their values are not mistaken for its subcommand.
-    let args = GitCall::of(call)
-        .map_or(&call.args[..], |git| &call.args[call.args.len() - git.args.len() - 1..]);
+    let args = &call.args[GitCall::own_words(call)..];
     let given = Flags::parse(args, "");
     let mut missing = wanted.operands.iter().peekable();
     for (index, operand) in given.operands.iter().enumerate() {

@@ -270,10 +270,7 @@ impl Walker<'_> {
                 self.scope.set_dir(crate::dirs::normalize(top).to_string_lossy());
                 format!("{text} \"$@\"")
             }
-            None => format!(
-                "git{} {alias} \"$@\"",
-                quoted(&call.args[..call.args.len() - git.args.len() - 1])
-            ),
+            None => format!("git{} {alias} \"$@\"", quoted(&call.args[..GitCall::own_words(call)])),
         };
         let text = if git.args.is_empty() { text.trim_end_matches("\"$@\"") } else { &text };
         self.once(key, |walker| walker.shell(text, [&["git".into()], git.args].concat()));
