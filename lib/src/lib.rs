@@ -20,7 +20,6 @@ pub mod git;
 pub mod handoff;
 pub mod help;
 pub mod hook;
-pub mod indirect;
 pub mod inert;
 pub mod ledger;
 pub mod mailbox;

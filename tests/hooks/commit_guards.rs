@@ -245,6 +245,9 @@ fn each_language_has_its_leftovers_and_its_ways_to_keep_one() {
         ("a.go", "runtime.Breakpoint() // HIT\ns := `\\`; runtime.Breakpoint() //nolint"),
         ("a.rb", "binding.pry # HIT\n# binding.pry\nbinding.pry_remote"),
         ("scripts/a.js", "console.log(1)"),
+        ("bin/a.js", "debugger"),
+        ("examples/a.rs", "dbg!(1);"),
+        ("src/bin/a.rs", "dbg!(1); // HIT"),
         ("vendor/a.js", "console.log(1)"),
         ("a.min.js", "console.log(1)"),
         ("packed.js", &"console.log(1);".repeat(100)),
@@ -325,4 +328,33 @@ fn a_subject_is_read_from_every_form_of_message() {
         .write(".claude/tenter.toml", "[commit-message-check]\ntypes = ['wip']\nmax_subject = 7\n");
     guard.bash("git commit -m 'wip: éé'").assert_silent();
     guard.bash("git commit -m 'wip: abc'").assert_says("the limit is 7");
+}
+
+#[test]
+fn what_a_patch_or_any_script_of_an_edit_brings_is_looked_at() {
+    let key = format!("ghp_{}", secrets::sample("patch", 36));
+    let project = Sandbox::new().file("src/a.js", "run()\n").committed();
+    let guard = project.hook("env-guard");
+    let edit = "--- a/src/a.js\n+++ b/src/a.js\n@@ -1 +1,2 @@\n run()\n+k = 'VALUE'";
+    let new = "diff --git a/b.js b/b.js\n--- /dev/null\n+++ b/b.js\n@@ -0,0 +1 @@\n+k = 'VALUE'";
+    for (line, found) in [
+        (format!("git apply <<'E'\n{edit}\nE\ngit commit -am x"), "src/a.js: github"),
+        (format!("patch -p1 <<E\n{edit}\nE\n{COMMIT_ALL}"), "src/a.js: github"),
+        (format!("patch src/a.js <<E\n{edit}\nE\n{COMMIT_ALL}"), "src/a.js: github"),
+        (format!("git apply --index <<'E'\n{new}\nE\ngit commit -m x"), "b.js:1: github"),
+        (
+            "sed -i -e '$a k = \"VALUE\"' -e s/a/b/ src/a.js && git commit -am x".into(),
+            "src/a.js: github",
+        ),
+    ] {
+        assert!(guard.bash(&line.replace("VALUE", &key)).assert_says(found).stops(), "{line}");
+        guard.bash(&line.replace("VALUE", "plain")).assert_silent();
+    }
+    for start in ["git apply --check", "git apply -R", "cat"] {
+        guard
+            .bash(&format!("{start} <<E\n{}\nE\n{COMMIT_ALL}", edit.replace("VALUE", &key)))
+            .assert_silent();
+    }
+    let env_file = format!("git apply <<E\n{}\nE\ngit add .", new.replace("b.js", ".env"));
+    assert!(guard.bash(&env_file).assert_says(".env: an env file").blocks());
 }

@@ -62,6 +62,8 @@ fn its_test_is_run_and_any_failure_is_shown() {
     answer.assert_says("\n100\n(bash: exit status: 9)");
     assert!(answer.blocks() && answer.stderr.lines().count() <= 30);
     write(&sandbox, ".claude/hooks/ab.py", "bad = 1\n").assert_silent();
+    sandbox.write(".claude/hooks/test-ab.py", "raise SystemExit('beside it')\n");
+    assert!(write(&sandbox, ".claude/hooks/ab.py", "").assert_says("beside it").blocks());
 }
 
 #[test]
@@ -74,6 +76,12 @@ fn configuration_must_parse_and_resolve() {
             wiring("true"),
             wiring("true").replace("Stop", "stop"),
             "Write `Stop`",
+        ),
+        (
+            ".claude/settings.local.json",
+            wiring("true").replace("\"Stop\":[{", "\"PreToolUse\":[{\"matcher\":\"Ba(sh)\","),
+            wiring("true").replace("\"Stop\":[{", "\"PreToolUse\":[{\"matcher\":\"Ba(sh\","),
+            "Ba(sh",
         ),
         (
             "p/hooks/hooks.json",

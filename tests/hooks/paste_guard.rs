@@ -160,3 +160,19 @@ fn the_audit_log_goes_where_the_user_says_and_tells_of_a_failure_once() {
     assert!(!hook.prompt("a").assert_says("not being recorded").stops());
     hook.prompt("b").assert_silent();
 }
+
+#[test]
+fn each_clipboard_program_is_used_unless_that_is_off_and_the_log_has_counts() {
+    for program in ["pbcopy", "wl-copy", "xsel"] {
+        let sandbox =
+            Sandbox::new().file(format!("~/bin/{program}"), "#!/bin/sh\n/bin/cat > ~/clipboard\n");
+        guard(&sandbox).prompt("Mail dana@northwind.io").assert_says("on the clipboard");
+        sandbox.write("~/.claude/tenter.toml", "paste-guard.clipboard = false");
+        guard(&sandbox).prompt("Ask dana@northwind.io").assert_says(".txt.");
+        assert_eq!(sandbox.read("~/clipboard"), format!("Mail {}", label("email-address")));
+        assert_eq!(
+            sandbox.sh("grep -rh '1 email-address' ~/.local/state/tenter").lines().count(),
+            2
+        );
+    }
+}

@@ -31,10 +31,10 @@ fn names_are_matched_whole_in_any_case_and_through_links() {
     for path in [".env", ".env.local", "a/prod.env", ".ENV", "src/../.env", "notes.txt"] {
         assert!(write(&guard, path, "x").asks(), "{path}");
     }
-    for path in "credentials.json .netrc a.pem example.com.KEY id_ed25519 keys/work dangling yarn.lock a/go.sum cargo.lock".split(' ') {
+    for path in "package-lock.json pnpm-lock.yaml bun.lock poetry.lock credentials.json .netrc a.pem example.com.KEY id_ed25519 keys/work dangling yarn.lock a/go.sum cargo.lock".split(' ') {
         assert!(write(&guard, path, "x").blocks(), "{path}");
     }
-    for path in "app.environment.ts .envrc .env.example .env.dist a.key.sample id_rsa.pub id_rsa.py keys/config api.key.ts".split(' ') {
+    for path in "app.environment.ts .envrc .env.example .env.template .env.dist a.key.sample id_rsa.pub id_rsa.py keys/config api.key.ts".split(' ') {
         assert_eq!(write(&guard, path, "x").to_string(), "exit 0\n", "{path}");
     }
     assert!(guard.call("NotebookEdit", json!({"notebook_path": ".env", "new_source": ""})).asks());
@@ -84,7 +84,7 @@ fn the_shell_is_held_to_the_same_rules() {
         pass cat .env > out.txt; grep A .env; echo 'rm .env'
         pass cp .env.example .env.local
         pass cat .env.example > .env.local
-        pass cp -n .env.example .env
+        pass cp -vn .env.example .env
         pass [ -f .env ] || cp .env.example .env
         pass if [ ! -f .env ]; then cp .env.example .env; fi
         pass echo B=1 >> .env.test
@@ -154,6 +154,8 @@ fn a_change_to_the_clients_settings_is_judged_by_what_it_does() {
     edit("\"env\"", "\"disableAllHooks\":true,\"env\"").assert_says("sets `disableAllHooks`");
     edit("\"a\"", "\"firewall\"").assert_says("sets `TENTER_SKIP`");
     edit("\"env\"", "env").assert_says("skip the whole file");
+    edit("\"env\":{", "\"env\":{\"CLAUDE_CONFIG_DIR\":\"/x\",")
+        .assert_says("sets `CLAUDE_CONFIG_DIR`");
     for (old, new) in
         [("/firewall", "/mine"), ("Bash|", ""), ("\"type\"", "\"async\":true,\"type\"")]
     {
@@ -185,6 +187,8 @@ fn a_reload_is_refused_only_for_what_is_new_and_the_projects() {
     assert!(reload(&guard, "project_settings").assert_says("`TENTER_SKIP`").blocks());
     reload(&guard, "user_settings").assert_silent();
     reload(&guard.clone().env("TENTER_SKIP", "a"), "project_settings").assert_silent();
+    project.write(".claude/settings.json", r#"{"disableAllHooks": true}"#);
+    assert!(reload(&guard, "local_settings").assert_says("`disableAllHooks`").blocks());
 }
 
 #[test]

@@ -32,6 +32,7 @@ fn the_nearest_definition_decides_whether_a_model_is_pinned() {
         .file(".claude/agents/talker.md", "---\nname: talker\n---\nmodel: haiku\n")
         .file("~/.claude/agents/heir.md", "---\nname: heir\nmodel: haiku\n---\n")
         .file("~/.claude/agents/mine.md", "---\nmodel: sonnet\n---\n")
+        .file(".claude/agents/mac.md", "---\rname: mac\rmodel: haiku\r---\r")
         .file(
             "~/.claude/plugins/cache/shop/kit/1.0/agents/x.md",
             "---\nname: x\nmodel: haiku\n---\n",
@@ -39,6 +40,7 @@ fn the_nearest_definition_decides_whether_a_model_is_pinned() {
     for (kind, is_pinned) in [
         ("scout", true),
         ("mine", true),
+        ("mac", true),
         ("kit:x", true),
         ("heir", false),
         ("talker", false),
@@ -69,7 +71,14 @@ fn it_gives_way_after_three_attempts_and_one_message_is_one_attempt() {
 fn full_ids_match_their_tier() {
     let project = Sandbox::new();
     let hook = project.hook("require-agent-model");
-    for model in ["opus", "Opus[1m]", "claude-opus-5-6", "us.anthropic.claude-opus-4-1-v1:0"] {
+    for model in [
+        "opus",
+        "fable",
+        "claude-fable-5",
+        "Opus[1m]",
+        "claude-opus-5-6",
+        "us.anthropic.claude-opus-4-1-v1:0",
+    ] {
         spawn(&hook, "Explore", model).assert_says("note").assert_says("premium");
     }
     spawn(&hook, "Explore", "octopus-2").assert_silent();

@@ -115,3 +115,12 @@ fn the_user_can_name_more_readers() {
         guard.bash("kubectl delete pods").blocks() && guard.bash("kubectl get pods > a").blocks()
     );
 }
+
+#[test]
+fn a_flag_in_a_subfolder_holds_from_there_down() {
+    let project =
+        Sandbox::new().file("api/.claude/state/research-only.flag", "").file("api/src/a", "");
+    let guard = project.hook("research-only-guard");
+    guard.bash("touch a").assert_silent();
+    assert!(guard.dir("api/src").bash("touch a").blocks());
+}

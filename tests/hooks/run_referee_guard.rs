@@ -145,3 +145,16 @@ fn parallel_calls_are_all_counted() {
     });
     assert!(referee(&project, &["status", "session-1"]).contains("32 of 100"));
 }
+
+#[test]
+fn the_usual_call_starts_no_process_and_has_the_default_budgets() {
+    let project = Sandbox::new().committed();
+    for program in ["git", "ps", "sh"] {
+        project.write(format!("~/bin/{program}"), "#!/bin/sh\n: > ~/started\n");
+    }
+    let hook = project.hook("run-referee-guard").env("PATH", project.path("~/bin"));
+    assert_eq!(outcomes(&hook, 2), "..");
+    assert!(!project.path("~/started").exists());
+    let status = referee(&project, &["status", "session-1"]);
+    assert!(status.contains("0 of 240") && status.contains("1 of 30"), "{status}");
+}

@@ -108,3 +108,15 @@ fn with_nobody_to_ask_it_gives_way_with_a_notice() {
     assert_eq!(edit().assert_says("notice").code, 0);
     edit().assert_silent();
 }
+
+#[test]
+fn a_fix_brings_its_tests_along() {
+    let project = project();
+    let hook = project.hook("worktree-gate");
+    for file in ["tests/a.rs", "a.rs", "a.test.ts", "tests/data/a.json"] {
+        edit(&hook, file).assert_silent();
+    }
+    assert!(edit(&hook, "latest.rs").assert_says("already edited a.rs.").blocks());
+    project.write(".claude/tenter.toml", "worktree-gate.free_files = 0");
+    assert!(edit(&hook, "tests/a.rs").blocks());
+}

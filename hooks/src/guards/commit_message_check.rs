@@ -28,6 +28,9 @@ settings! {
     }
 }
 
+/// With these, git takes the subject from another commit.
+const BORROWS_SUBJECT: &str =
+    "-C -c --reu[se-message] --ree[dit-message] --fix[up] --sq[uash] --no-edit";
 const TYPES: &str = "feat fix docs style refactor perf test build ci chore revert";
 
 #[rustfmt::skip]
@@ -40,7 +43,7 @@ const GITS_OWN: &[&str] = &[
 fn check(ctx: &Context) -> Result<Verdict> {
     let calls = ctx.line().calls.iter().filter(|call| call.is_local() && !call.is_from_disk);
     for commit in calls.filter_map(CommitCall::of) {
-        let is_given = !commit.borrows_subject() && !commit.flags.has("--no-edit");
+        let is_given = !commit.flags.has(BORROWS_SUBJECT);
         let Some(message) = commit.message(ctx).filter(|_| is_given) else { continue };
         let subject =
             message.trim_start_matches('\u{feff}').lines().find(|it| !it.trim().is_empty());

@@ -14,8 +14,9 @@ hook! {
     /// It blocks a `git add` or `git commit` that would take in an env file (`.env`, `.env.*`,
     /// `*.env`), and a commit whose added lines hold a secret. It judges what the commit will
     /// contain: the index, plus what the same line writes, ignores and stages first. Where only
-    /// running the line would tell, as for `git add $FILES` or `sed -i`, it looks at all that could be
-    /// taken in and at the text that the line brings, and asks if it finds something.
+    /// running the line would tell, as for `git add $FILES`, `sed -i` or a patch in a heredoc, it looks
+    /// at all that could be taken in and at the text that the line brings, and asks if it finds
+    /// something.
     ///
     /// Templates such as `.env.example`, and env files that the last commit already has, are only
     /// scanned for secrets. The rules and exceptions of `secret-scanner` apply, and a line that is

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use tenter::config::Config;
 use tenter::prelude::*;
 use tenter::wiring::{self, Launch, Wiring};
-use tenter::{dirs, process, text};
+use tenter::{dirs, files, process, text};
 
 hook! {
     /// Checks a hook or its configuration as soon as it is edited.
@@ -130,11 +130,10 @@ impl Subject {
             return Some(Self::Wiring { plugin: None });
         }
         let launches = Wiring::launches_naming(file, &ctx.dirs);
-        let relative = file.strip_prefix(ctx.dirs.project()).unwrap_or(file).to_string_lossy();
         let is_hook = !launches.is_empty()
             || homes()
                 .any(|home| home.join("hooks").canonicalize().is_ok_and(|it| real.starts_with(it)))
-            || settings.paths.iter().any(|glob| fast_glob::glob_match(glob, &*relative));
+            || files::matches_from(ctx.dirs.project(), &settings.paths, file);
         is_hook.then_some(Self::Script(launches))
     }
 }

@@ -23,7 +23,7 @@ settings! {
     pub struct Settings in "require-agent-model" {
         /// The expensive tiers. Each also matches its full model ids.
         #[project(Sets)]
-        premium: Vec<String> = vec!["opus".into()],
+        premium: Vec<String> = vec!["opus".into(), "fable".into()],
         /// Types of agent that seldom need a premium model.
         #[project(Sets)]
         cheap_types: Vec<String> = vec!["Explore".into()],

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 use tenter::git::Repo;
 use tenter::prelude::*;
-use tenter::{dirs, objections, text};
+use tenter::{dirs, files, objections, text};
 
 use super::attempts::Attempts;
 
@@ -16,6 +16,7 @@ hook! {
     /// to a second one is blocked. After `max_blocks` you are asked instead, and once you have
     /// allowed an edit the gate leaves that checkout alone. It is silent in linked worktrees, for
     /// ignored files, in headless sessions, before the first commit and during a merge or rebase.
+    /// A fix comes with its tests, so test files do not count unless `free_files` is 0.
     name: "worktree-gate",
     on: &[PreToolUse.of(Tools::EDITORS)],
     settings: &[Settings::TABLE],
@@ -86,6 +87,7 @@ fn check(ctx: &Context) -> Result<Verdict> {
     let known = ctx.session().read::<Checkouts>()?.checkouts;
     if known.get(&*key).is_some_and(|it| it.admits(&repo, &name) && !it.is_owed_a_file(ctx))
         || path.starts_with(".git")
+        || files::is_test(path) && settings.free_files > 0
         || is_the_clients(ctx, &file)
         || repo.is_listed(&settings.exclude_repos, &ctx.dirs)
         || repo.is_mid_operation()

@@ -8,8 +8,8 @@ use anyhow::Result;
 
 use super::change::{Change, Doubt, Siblings, Source, Store, Version};
 use super::ignore;
-use super::pathspec::{Pathspecs, within};
 use super::steps::{Step, Takes};
+use crate::git::{Pathspecs, within};
 use crate::shell::effects::Mode;
 use crate::shell::is_known;
 use crate::shell::unknown::is_unknown;

@@ -1,7 +1,7 @@
 //! Asks git about the files that a line's steps can touch, and about no others.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -11,9 +11,8 @@ use anyhow::{Context, Result};
 use super::change::{PATIENCE, Source, Store, Version};
 use super::checkout::File;
 use super::ignore;
-use super::pathspec::within;
 use super::steps::{Step, Takes};
-use crate::git::records;
+use crate::git::{literal, records, within};
 use crate::process;
 use crate::shell::effects::Mode;
 
@@ -93,8 +92,6 @@ pub fn files<'a>(
             return Ok(Vec::new());
         }
         let paths = scope.0.iter().filter(|_| !scope.is_everything());
-        let literal =
-            |path: &PathBuf| OsString::from_iter([":(literal)".as_ref(), path.as_os_str()]);
         let mut git = store.git();
         git.args(question.split(' ')).args(["-z", "--"]).args(paths.map(literal));
         process::stdout_by(deadline, &mut git).context("git could not list the changed files")

@@ -6,9 +6,6 @@ use crate::context::Context;
 use crate::dirs;
 use crate::shell::{Call, Flags, GitCall, UNKNOWN, join, read_script};
 
-const VALUED: &str = "-m -F -C -c -t -u? -S? --mes[sage] --fil[e] --reu[se-message] --ree[dit-message] \
-    --fix[up] --sq[uash] --au[thor] --da[te] --cl[eanup] --te[mplate] --tr[ailer] --pathspec-fr[om-file]";
-
 #[derive(Debug)]
 pub struct CommitCall<'a> {
     pub flags: Flags<'a>,
@@ -20,14 +17,9 @@ impl<'a> CommitCall<'a> {
     /// `None` unless the call makes a commit, which a dry run does not.
     pub fn of(call: &'a Call) -> Option<Self> {
         let git = GitCall::of(call).filter(|git| git.subcommand == "commit")?;
-        let flags = Flags::parse(git.args, VALUED);
-        let is_dry = flags.has("--dr[y-run] --short --porcelain --long -h --help");
+        let flags = git.flags();
+        let is_dry = flags.has("--dr[y-run] --short --porcelain --long -z --null -h --help");
         (!is_dry).then_some(Self { flags, call, dir: git.dir })
-    }
-
-    /// Whether git makes the subject from another commit's.
-    pub fn borrows_subject(&self) -> bool {
-        self.flags.has("-C -c --reu[se-message] --ree[dit-message] --fix[up] --sq[uash]")
     }
 
     /// The message that `-m` or `-F` gives. It may hold [unknown](crate::shell::unknown) text.
@@ -41,9 +33,9 @@ impl<'a> CommitCall<'a> {
             "-" | "/dev/stdin" => Some(ctx.line().text(&self.call.input)),
             file => {
                 let path = dirs::normalize(&join(&self.dir, file));
-                let order = |call: &Call| ctx.line().calls.element_offset(call);
+                let order = |call: &Call| ctx.line().index_of(call);
                 let mut writes = ctx.writes();
-                writes.retain(|it| it.path == path && it.call.and_then(order) < order(self.call));
+                writes.retain(|it| it.path == path && it.call.map(order) < Some(order(self.call)));
                 writes.last().map_or_else(|| read_script(&path), |it| it.after().map(Into::into))
             }
         };

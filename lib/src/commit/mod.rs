@@ -17,7 +17,6 @@ mod checkout;
 mod ignore;
 mod load;
 mod message;
-mod pathspec;
 mod steps;
 #[cfg(test)]
 mod tests;
@@ -37,7 +36,7 @@ use steps::Step;
 
 use crate::context::Context;
 use crate::git::Repo;
-use crate::shell::{Call, Flags, GitCall, is_known, join};
+use crate::shell::{Call, GitCall, is_known, join};
 use crate::{dirs, state, text};
 
 /// Longer than the files of a commit take to format.
@@ -165,8 +164,7 @@ impl Roots {
     fn of(&mut self, call: &Call) -> Option<PathBuf> {
         let git = local_git(call)?;
         if git.subcommand == "init" {
-            let flags = Flags::parse(git.args, "-b --initial-branch --template --object-format");
-            self.made.push(dirs::resolve(&join(&git.dir, flags.operand(0).unwrap_or("."))));
+            self.made.push(dirs::resolve(&join(&git.dir, git.flags().operand(0).unwrap_or("."))));
         }
         let is_root = |dir: &&Path| self.made.iter().any(|it| it == dir) || Repo::at(dir).is_some();
         dirs::resolve(&git.dir).ancestors().find(is_root).map(Into::into)

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::CommitCall;
-use super::pathspec::{Pathspecs, within};
+use crate::git::{Pathspecs, within};
 use crate::shell::effects::{self, Effect, Mode};
 use crate::shell::{Arg, Call, Flags, GitCall, Line, UNKNOWN, is_among, join, read_script};
 use crate::{dirs, writes};
@@ -103,8 +103,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn git(&self, git: &GitCall) -> Vec<Step> {
-        let valued = "--pathspec-fr[om-file] --chmod -s --source -b -B -m --message";
-        let flags = Flags::parse(git.args, valued);
+        let flags = git.flags();
         if git.subcommand != "commit" && flags.has("-n --dr[y-run] -h --help") {
             return Vec::new();
         }
@@ -119,6 +118,7 @@ impl Reader<'_> {
             "commit" => CommitCall::of(self.call).map(|commit| self.commit(&commit.flags)),
             "rm" => specs(0).map(|specs| Step::Remove { specs, from_disk: !flags.has("--cached") }),
             "mv" => return self.moves(git),
+            "apply" if flags.has("--index --cached -3 --3way") => Some(self.stage_patched()),
             "reset" if flags.has("--soft") => None,
             "reset" if flags.has("--hard") => Some(restore(or_all(None), true, true)),
             "reset" => Some(restore(or_all(specs(revisions)), true, false)),
@@ -182,14 +182,18 @@ impl Reader<'_> {
         Step::Commit { takes: specs.or(everything).unwrap_or_default(), only }
     }
 
+    fn stage_patched(&self) -> Step {
+        let patched = effects::of(self.call).into_iter().filter_map(|effect| match effect {
+            Effect::Write { path, .. } | Effect::Delete { path, .. } => {
+                within(self.root, &self.call.path(&path))
+            }
+            _ => None,
+        });
+        Step::Add { specs: patched.collect(), takes: Takes::Ignored, only_intends: false }
+    }
+
     fn moves(&self, git: &GitCall) -> Vec<Step> {
-        let mv = Call {
-            command: "mv".into(),
-            args: git.args.into(),
-            dir: self.dir.clone(),
-            ..Call::default()
-        };
-        let pairs = effects::of(&mv).into_iter().flat_map(|effect| match effect {
+        let pairs = effects::of_git(git).into_iter().flat_map(|effect| match effect {
             Effect::Transfer { from, to, .. } => writes::transfers(&self.dir, &from, &to),
             _ => Vec::new(),
         });

@@ -3,13 +3,18 @@
 //! Folders count, so give paths from the project's root (see [`relative`]): a project that lies in
 //! `~/build/` or `~/tests/` is not thereby generated, or all tests.
 
+mod globs;
 #[cfg(test)]
 mod tests;
+mod text;
 
 use std::path::{Path, PathBuf};
 
+pub use globs::{matches, matches_from};
+pub(crate) use text::read_text_up_to;
+pub use text::{read_text, text_of};
+
 use crate::dirs;
-use crate::protocol::MAX_PAYLOAD;
 use crate::shell::is_among;
 
 const CODE: &str = "rs go py pyi pyx js jsx mjs cjs ts tsx mts cts java kt kts scala groovy c h cc cpp cxx hh hpp hxx \
@@ -160,59 +165,6 @@ fn folders(path: &Path) -> impl Iterator<Item = &str> {
 
 fn is_under(path: &Path, names: &str) -> bool {
     folders(path).any(|folder| is_among(names, folder))
-}
-
-/// Whether a user's list of globs covers a path, which is given from the root if it lies within.
-///
-/// As in `.gitignore`: a glob with no slash matches at any depth, one that matches a folder covers
-/// what is in it, and a later `!glob` takes a match back. `/` and `~/` also start absolute paths.
-pub fn matches(globs: &[impl AsRef<str>], path: &Path) -> bool {
-    let verdict = |glob: &str| match glob.strip_prefix('!') {
-        Some(glob) => covers(glob, path).then_some(false),
-        None => covers(glob, path).then_some(true),
-    };
-    globs.iter().rev().find_map(|glob| verdict(glob.as_ref().trim())).unwrap_or(false)
-}
-
-/// Like [`matches`], for an absolute path. Globs may start from `root` or be absolute.
-pub fn matches_from(root: &Path, globs: &[impl AsRef<str>], path: &Path) -> bool {
-    if globs.is_empty() {
-        return false;
-    }
-    let is_absolute = |glob: &&str| glob.trim_start_matches('!').starts_with(['/', '~']);
-    let absolute: Vec<_> = globs.iter().map(AsRef::as_ref).filter(is_absolute).collect();
-    matches(globs, relative(path, root).as_deref().unwrap_or(path)) || matches(&absolute, path)
-}
-
-fn covers(glob: &str, path: &Path) -> bool {
-    let in_home = glob
-        .strip_prefix("~/")
-        .and_then(|rest| Some((rest, path.strip_prefix(dirs::from_env("HOME")?).ok()?)));
-    let glob = glob.trim_end_matches('/');
-    let is_anchored = glob.contains('/');
-    let (glob, path) = in_home.unwrap_or((glob, path));
-    let glob = glob.trim_start_matches("./").trim_matches('/');
-    let mut paths = path.strip_prefix("/").unwrap_or(path).ancestors();
-    paths.any(|path| {
-        let subject = if is_anchored { Some(path.as_os_str()) } else { path.file_name() };
-        subject
-            .is_some_and(|it| !it.is_empty() && fast_glob::glob_match(glob, it.as_encoded_bytes()))
-    })
-}
-
-/// The text of a regular file that is neither binary nor over the limit for a payload.
-pub fn read_text(path: &Path) -> Option<String> {
-    // Asked first, because opening a named pipe would wait for its writer.
-    path.metadata().ok().filter(|meta| meta.is_file() && meta.len() <= MAX_PAYLOAD)?;
-    text_of(std::fs::read(path).ok()?)
-}
-
-/// `None` for what git would call binary. Bytes that are not UTF-8 become U+FFFD.
-pub fn text_of(bytes: Vec<u8>) -> Option<String> {
-    let lossy =
-        |error: std::string::FromUtf8Error| String::from_utf8_lossy(error.as_bytes()).into();
-    (!bytes[..bytes.len().min(8000)].contains(&0))
-        .then(|| String::from_utf8(bytes).unwrap_or_else(lossy))
 }
 
 /// A file's name for a message, in which a line break must not pass for the start of another line.

@@ -3,6 +3,7 @@
 //! Refs, configuration and objects come from libgit2. Whatever concerns the work tree comes from the
 //! `git` program, because libgit2 is wrong about sparse checkouts, LFS and some ignore rules.
 
+mod pathspec;
 mod push;
 mod status;
 #[cfg(test)]
@@ -18,8 +19,10 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-pub use git2::{self, Oid};
+pub use git2;
 use once_cell::unsync::OnceCell;
+pub(crate) use pathspec::within;
+pub use pathspec::{Pathspecs, literal};
 pub use push::{Push, PushedRef};
 pub use status::{Entry, Listing};
 pub use unpushed::Upstream;
@@ -181,6 +184,35 @@ impl Repo {
         }
     }
 
+    /// The addresses of its remotes, which may hold credentials.
+    pub fn remote_urls(&self) -> Vec<String> {
+        let mut urls = Vec::new();
+        let note = |entry: &git2::ConfigEntry| {
+            let key = entry.name_bytes();
+            if key.starts_with(b"remote.") && key.ends_with(b".url") && entry.has_value() {
+                urls.push(String::from_utf8_lossy(entry.value_bytes()).into());
+            }
+        };
+        let _ = self.configuration().and_then(|config| config.entries(None)?.for_each(note));
+        urls
+    }
+
+    /// Whether a user's list of folder names and path globs has this repository. Its linked
+    /// worktrees count as it.
+    pub fn is_listed(&self, list: &[String], dirs: &dirs::Dirs) -> bool {
+        let main = self.common_dir.parent().filter(|_| self.common_dir.ends_with(".git"));
+        let is_it = |entry: &str, root: &Path| {
+            let glob = if entry.starts_with(['~', '/']) {
+                dirs::resolve(&dirs.of_user(entry)).to_string_lossy().into()
+            } else {
+                format!("**/{}", entry.trim_end_matches('/'))
+            };
+            fast_glob::glob_match(glob, root.as_os_str().as_encoded_bytes())
+        };
+        list.iter()
+            .any(|entry| std::iter::once(&*self.root).chain(main).any(|root| is_it(entry, root)))
+    }
+
     /// The remote's default branch, else `main`, else `master`: a name without its remote.
     pub fn base_branch(&self) -> Option<String> {
         let is_branch = |name: &&str| {
@@ -266,7 +298,8 @@ impl Repo {
     }
 }
 
-pub(crate) fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+/// What git printed for a command with `-z`.
+pub fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
     output.split(|&byte| byte == 0).filter(|record| !record.is_empty())
 }
 

@@ -1,7 +1,7 @@
 //! Where a `git push` would send what.
 
 use super::Repo;
-use crate::shell::{self, Flags, GitCall};
+use crate::shell::{self, GitCall};
 
 #[derive(Debug, Default)]
 pub struct Push {
@@ -14,8 +14,6 @@ pub struct Push {
     pub prunes: bool,
     /// `--force` or `--mirror`.
     pub forces: bool,
-    /// `--force-with-lease`.
-    pub has_lease: bool,
     pub is_dry_run: bool,
 }
 
@@ -50,8 +48,7 @@ impl GitCall<'_> {
     }
     /// Reads a push. `repo` supplies the remote and the branch that the command leaves out.
     pub fn push(&self, repo: Option<&Repo>) -> Option<Push> {
-        let valued = "-o --push-o[ption] --repo --receive-pack --exec --recurse-submodules";
-        let flags = Flags::parse((self.subcommand == "push").then_some(self.args)?, valued);
+        let flags = (self.subcommand == "push").then(|| self.flags())?;
         let branch = repo.and_then(Repo::branch);
         let config = |key: &str| self.config(key).map(String::from).or_else(|| repo?.config(key));
         let of_branch = |key| config(&format!("branch.{}.{key}", branch.as_ref()?));
@@ -64,7 +61,6 @@ impl GitCall<'_> {
             sends_all: is_mirror || flags.has("--al[l] --branches"),
             prunes: is_mirror || flags.has("--pru[ne]"),
             forces: is_mirror || flags.has("-f --force"),
-            has_lease: flags.has("--force-w[ith-lease]"),
             is_dry_run: flags.has("-n --dr[y-run]"),
         };
 

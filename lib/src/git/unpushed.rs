@@ -3,7 +3,6 @@
 use jiff::Timestamp;
 
 use super::Repo;
-use crate::dirs::Dirs;
 
 /// How a branch stands to the one it follows.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -74,34 +73,5 @@ impl Repo {
             Err(_) => self.git(["for-each-ref", "--format=%(upstream)", &branch]).ok()?,
         };
         Some(name).filter(|name| !name.is_empty())
-    }
-
-    /// They may hold credentials.
-    pub fn remote_urls(&self) -> Vec<String> {
-        let mut urls = Vec::new();
-        let note = |entry: &git2::ConfigEntry| {
-            let key = entry.name_bytes();
-            if key.starts_with(b"remote.") && key.ends_with(b".url") && entry.has_value() {
-                urls.push(String::from_utf8_lossy(entry.value_bytes()).into());
-            }
-        };
-        let _ = self.configuration().and_then(|config| config.entries(None)?.for_each(note));
-        urls
-    }
-
-    /// Whether a user's list of folder names and path globs has this repository. Its linked
-    /// worktrees count as it.
-    pub fn is_listed(&self, list: &[String], dirs: &Dirs) -> bool {
-        let main = self.common_dir.parent().filter(|_| self.common_dir.ends_with(".git"));
-        let is_it = |entry: &str, root: &std::path::Path| {
-            let glob = if entry.starts_with(['~', '/']) {
-                crate::dirs::resolve(&dirs.of_user(entry)).to_string_lossy().into()
-            } else {
-                format!("**/{}", entry.trim_end_matches('/'))
-            };
-            fast_glob::glob_match(glob, root.as_os_str().as_encoded_bytes())
-        };
-        list.iter()
-            .any(|entry| std::iter::once(&*self.root).chain(main).any(|root| is_it(entry, root)))
     }
 }

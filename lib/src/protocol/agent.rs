@@ -83,7 +83,7 @@ fn is_a_choice(model: &str) -> bool {
 fn pins_a_model(file: &Path, agent: &str) -> Option<bool> {
     file.extension().filter(|extension| extension.eq_ignore_ascii_case("md"))?;
     let text = crate::shell::read_script(file)?;
-    let mut lines = text.trim_start().lines().map(str::trim_end);
+    let mut lines = text.trim_start().split(['\n', '\r']).map(str::trim_end);
     lines.next().filter(|first| *first == "---")?;
     let front = lines.take_while(|line| *line != "---").filter_map(|line| line.split_once(':'));
     let field = |wanted: &str| {

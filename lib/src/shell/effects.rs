@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use super::{Arg, Call, Flags, UNKNOWN};
+use super::{Arg, Call, Flags, GitCall, UNKNOWN, patch};
 
 /// Paths are as the call gives them. [`Call::path`] makes them absolute.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -64,18 +64,18 @@ const PROGRAMS: &[(&str, &str, Does)] = &[
     ("shred gshred", "-n -s --iterations --size --random-source", Does::Deletes("-r")),
     ("wipe", "", Does::Deletes("-r")),
     ("truncate gtruncate", "-s -r --s[ize] --r[eference]", Does::Other(truncate)),
-    ("touch", "-d -r -t --date --reference", Does::Writes(Mode::Append)),
+    ("touch", "-d -r -t --date --reference --time", Does::Writes(Mode::Append)),
     ("tee", "", Does::Other(tee)),
     ("sponge", "", Does::Other(tee)),
     ("dd gdd", "", Does::Other(dd)),
-    ("sed gsed", "-e -f -i? --expression --file", Does::Edits { when: "-i --in[-place]", script: "-e -f --expression --file" }),
+    ("sed gsed", "-e -f -i? -l --expression --file --line-length", Does::Edits { when: "-i --in[-place]", script: "-e -f --expression --file" }),
     ("perl ruby", "-e -E -i? -I -M? -m? -r", Does::Edits { when: "-i", script: "-e -E" }),
     ("awk gawk", "-i -f -v -F", Does::Edits { when: "-i", script: "-f" }),
     ("yq", "", Does::Edits { when: "-i --inplace", script: "" }),
-    ("sort", "-o -k -t -S -T --output", Does::WritesTo("-o --output")),
-    ("curl", "-o -H -X -d -u -A -w -m --output", Does::Other(curl)),
+    ("sort", "-o -k -t -S -T --o[utput]", Does::WritesTo("-o --o[utput]")),
+    ("curl", "-o -A -b -c -D -d -e -F -H -K -m -r -T -u -w -X -x --output --output-dir", Does::Other(curl)),
     ("wget", "-O -o -P -U -t -T --output-document --directory-prefix", Does::Other(wget)),
-    ("cp gcp install ln", "-t -S -m -o -g --target[-directory] --suffix --mode", Does::Copies),
+    ("cp gcp install ln", "-t -S -m -o -g --target[-directory] --suffix --mode --owner --group", Does::Copies),
     ("mv gmv", "-t -S --target[-directory] --suffix", Does::Moves),
     ("mkdir", "-m --mode", Does::MakesDirs),
 ];
@@ -108,8 +108,19 @@ pub fn of(call: &Call) -> Vec<Effect> {
     effects
 }
 
+/// `git rm` and `git mv` do to the work tree what their namesakes do. Paths start at git's folder.
+pub fn of_git(git: &GitCall) -> Vec<Effect> {
+    if !matches!(git.subcommand, "rm" | "mv") || git.flags().has("--cached -n") {
+        return Vec::new();
+    }
+    let (command, args, dir) = (git.subcommand.into(), git.args.into(), git.dir.clone());
+    of(&Call { command, args, dir, ..Call::default() })
+}
+
 fn own_work(call: &Call) -> Option<Vec<Effect>> {
-    let (_, valued, does) = row(call.program())?;
+    let Some((_, valued, does)) = row(call.program()) else {
+        return (!call.input.is_empty()).then(|| patch::effects(call))?;
+    };
     let flags = Flags::parse(&call.args, valued);
     if flags.has("--help --version --dry-run") {
         return None;
@@ -132,8 +143,10 @@ fn own_work(call: &Call) -> Option<Vec<Effect>> {
         Does::Edits { when, script } if flags.has(when) => {
             // The script holds whatever text the edit brings in.
             let mut operands = operands;
-            let script = flags.value(script).cloned().or_else(|| operands.next())?;
-            let text: Rc<str> = format!("{UNKNOWN}{}{UNKNOWN}", script.text).into();
+            let given =
+                flags.values(script).map(|it| it.text.clone()).reduce(|all, it| all + "\n" + &it);
+            let script = given.or_else(|| Some(operands.next()?.text))?;
+            let text: Rc<str> = format!("{UNKNOWN}{script}{UNKNOWN}").into();
             operands
                 .map(|path| Effect::Write { path, mode: Mode::Edit, text: text.clone() })
                 .collect()
@@ -161,14 +174,17 @@ fn transfers(call: &Call, flags: &Flags, moves: bool) -> Option<Vec<Effect>> {
         None => flags.operands.split_last().map(|(last, sources)| (*last, sources))?,
     };
     let is_link = call.program() == "ln";
-    let is_folder = !flags.has("-T --no-target-directory")
+    let is_symlink = |path: &Arg| call.is_local() && call.path(path).is_symlink();
+    // For `ln`, `-n` says not to follow a link to a folder.
+    let is_folder = !(flags.has("-T --no-target-directory")
+        || is_link && flags.has("-n -h --no-dereference") && is_symlink(target))
         && (folder.is_some()
             || sources.len() > 1
             || sources.iter().any(|source| super::glob::is_pattern(source) && source.is_glob)
             || target.ends_with('/')
             || call.is_local() && call.path(target).is_dir());
-    let clobbers = !flags.has("-n -b -i --no-clobber --backup --interactive")
-        && (!is_link || flags.has("-f --force"));
+    let clobbers = !flags.has("-b -i --backup --interactive")
+        && if is_link { flags.has("-f --force") } else { !spares_what_is_there(flags) };
     let transfer = |from: &&Arg| {
         let name =
             Path::new(from.as_str()).file_name().filter(|_| is_folder && !from.ends_with("/."));
@@ -176,9 +192,10 @@ fn transfers(call: &Call, flags: &Flags, moves: bool) -> Option<Vec<Effect>> {
             from.with_text(format!("{}/{}", target.trim_end_matches('/'), name.display()))
         });
         match is_link {
+            // A link that is replaced takes nothing with it.
             true => Effect::Write {
+                mode: if clobbers && !is_symlink(&to) { Mode::Replace } else { Mode::Append },
                 path: to,
-                mode: if clobbers { Mode::Replace } else { Mode::Append },
                 text: unknown(),
             },
             false if from.as_str() == "/dev/null" => {
@@ -188,6 +205,11 @@ fn transfers(call: &Call, flags: &Flags, moves: bool) -> Option<Vec<Effect>> {
         }
     };
     Some(sources.iter().map(transfer).collect())
+}
+
+/// Whether `cp` or `mv` is told to skip a destination that exists.
+pub fn spares_what_is_there(flags: &Flags) -> bool {
+    flags.has("-n --no-clobber") || flags.value("--update").is_some_and(|it| it.starts_with("none"))
 }
 
 fn truncate(_: &Call, flags: &Flags) -> Vec<Effect> {
@@ -225,7 +247,11 @@ fn remote_names<'a>(flags: &'a Flags) -> impl Iterator<Item = &'a str> {
 
 fn curl(_: &Call, flags: &Flags) -> Vec<Effect> {
     let named = remote_names(flags).filter(|_| flags.has("-O --remote-name")).map(Arg::from);
-    flags.values("-o --output").cloned().chain(named).map(replace).collect()
+    let place = |name: Arg| match flags.value("--output-dir") {
+        Some(folder) if name.as_str() != "-" => format!("{}/{}", folder.text, name.text).into(),
+        _ => name,
+    };
+    flags.values("-o --output").cloned().chain(named).map(place).map(replace).collect()
 }
 
 fn wget(_: &Call, flags: &Flags) -> Vec<Effect> {

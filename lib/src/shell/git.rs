@@ -3,9 +3,33 @@
 use std::path::PathBuf;
 
 use super::call::join;
-use super::{Arg, Call, Flags};
+use super::{Arg, Call, Flags, is_among};
 
 const VALUED: &str = "-C -c --git-dir --work-tree --namespace --config-env --attr-source";
+
+/// The flags of each subcommand that take a value, as `git SUBCOMMAND -h` lists them.
+#[rustfmt::skip]
+const VALUED_BY_SUBCOMMAND: &[(&str, &str)] = &[
+    ("add stage rm reset", "--chmod --pathspec-fr[om-file]"),
+    ("apply", "-C -p --directory --exclude --include --whitespace"),
+    ("archive", "-o --add-file --add-virtual-file --exec --format --mtime --output --prefix --remote"),
+    ("branch", "-u --format --points-at --set-upstream-to --sort"),
+    ("checkout", "-b -B --conflict --orphan --pathspec-fr[om-file]"),
+    ("checkout-index read-tree", "--index-output --prefix --stage"),
+    ("clean", "-e --e[xclude]"),
+    ("clone", "-b -c -j -o -u --branch --config --depth --filter --jobs --origin --ref-format --reference \
+        --separate-git-dir --shallow-exclude --shallow-since --template --upload-pack"),
+    ("commit", "-m -F -C -c -t -u? -S? --mes[sage] --fil[e] --reu[se-message] --ree[dit-message] --fix[up] \
+        --sq[uash] --au[thor] --da[te] --cl[eanup] --te[mplate] --tr[ailer] --pathspec-fr[om-file]"),
+    ("init", "-b --initial-branch --object-format --ref-format --separate-git-dir --template"),
+    ("merge", "-F -m -s -S? -X --cleanup --file --into-name --message --strategy --strategy-option"),
+    ("prune reflog", "--expire --expire-unreachable"),
+    ("push", "-o --exec --push-o[ption] --receive-pack --recurse-submodules --repo"),
+    ("restore", "-s --conflict --pathspec-fr[om-file] --so[urce]"),
+    ("stash update-ref", "-m --message --pathspec-fr[om-file]"),
+    ("switch", "-c -C --conflict --create --force-create --orphan"),
+    ("tag", "-F -m -n? -u --cleanup --file --format --local-user --message --points-at --sort --trailer"),
+];
 
 #[derive(Debug)]
 pub struct GitCall<'a> {
@@ -41,6 +65,17 @@ impl<'a> GitCall<'a> {
             }
         };
         Some(Self { dir, subcommand, args, options, is_detached_from_dir })
+    }
+
+    /// The subcommand's flags that take a value.
+    pub fn valued(&self) -> &'static str {
+        let row = VALUED_BY_SUBCOMMAND.iter().find(|(names, _)| is_among(names, self.subcommand));
+        row.map_or("", |(_, valued)| valued)
+    }
+
+    /// The subcommand's flags and operands.
+    pub fn flags(&self) -> Flags<'a> {
+        Flags::parse(self.args, self.valued())
     }
 
     /// How many of a call's arguments are git's own options. For any other program, none.

@@ -13,15 +13,15 @@ mod escape;
 mod flags;
 mod git;
 pub mod glob;
+mod indirect;
 mod parse;
+mod patch;
 mod syntax;
 #[cfg(test)]
 mod tests;
 pub mod unknown;
 mod walk;
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 pub use call::{Arg, Call, Place, Redirect, join};
@@ -151,10 +151,6 @@ impl Line {
 
 /// The text of a regular file of at most [`MAX_LENGTH`] that is not binary.
 pub fn read_script(path: &Path) -> Option<String> {
-    // Asked first, because opening a named pipe would wait for its writer.
-    path.metadata().ok().filter(|meta| meta.is_file() && meta.len() <= MAX_LENGTH as u64)?;
-    let mut bytes = Vec::new();
-    File::open(path).ok()?.take(MAX_LENGTH as u64).read_to_end(&mut bytes).ok()?;
-    let text = (!bytes.contains(&0)).then(|| String::from_utf8_lossy(&bytes))?;
-    Some(text.trim_start_matches('\u{feff}').into())
+    let text = crate::files::read_text_up_to(path, MAX_LENGTH as u64)?;
+    (!text.contains('\0')).then(|| text.trim_start_matches('\u{feff}').into())
 }

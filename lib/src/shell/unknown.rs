@@ -5,7 +5,8 @@
 
 use std::path::PathBuf;
 
-pub use crate::indirect::UNKNOWN;
+/// Unknown, with nothing recorded of where it came from.
+pub const UNKNOWN: char = '\u{100000}';
 
 /// Unknown, but a number, a date or the like: never empty, never a path.
 pub const SOME_NAME: char = '\u{100001}';

@@ -81,12 +81,8 @@ impl Context {
 
 /// `..` after a link leads to the parent of its target, so only the disk can remove it.
 fn tidy(path: &Path) -> PathBuf {
-    match path.parent().zip(path.file_name()) {
-        Some((folder, name)) if folder.components().any(|part| part == Component::ParentDir) => {
-            dirs::resolve(folder).join(name)
-        }
-        _ => dirs::normalize(path),
-    }
+    let climbs = path.components().any(|part| part == Component::ParentDir);
+    if climbs { dirs::resolve_parent(path) } else { dirs::normalize(path) }
 }
 
 impl<'a> Write<'a> {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{Action, Content, Write, tidy};
 use crate::context::Context;
 use crate::shell::effects::{self, Effect, Mode};
-use crate::shell::{Arg, Call, Flags, GitCall, UNKNOWN, glob};
+use crate::shell::{Arg, Call, GitCall, UNKNOWN, glob};
 
 /// Text that is copied on from an earlier write is given up past this size, to bound the memory.
 const MAX_CARRIED: usize = 16 << 20;
@@ -15,24 +15,11 @@ pub fn writes(ctx: &Context) -> Vec<Write<'_>> {
     let mut found = Found { ctx, writes: Vec::new(), latest: HashMap::new(), carried: 0 };
     for call in ctx.line().calls.iter().filter(|call| call.is_local()) {
         effects::of(call).into_iter().for_each(|effect| found.take(call, &call.dir, effect));
-        if let Some((dir, effects)) = git_effects(call) {
-            effects.into_iter().for_each(|effect| found.take(call, &dir, effect));
+        if let Some(git) = GitCall::of(call) {
+            effects::of_git(&git).into_iter().for_each(|effect| found.take(call, &git.dir, effect));
         }
     }
     found.writes
-}
-
-/// `git rm` and `git mv` do to the work tree what their namesakes do.
-fn git_effects(call: &Call) -> Option<(PathBuf, Vec<Effect>)> {
-    let git = GitCall::of(call).filter(|git| matches!(git.subcommand, "rm" | "mv"))?;
-    let namesake = || Call {
-        command: git.subcommand.into(),
-        args: git.args.to_vec(),
-        dir: git.dir.clone(),
-        ..Call::default()
-    };
-    let touches_files = !Flags::parse(git.args, "").has("--cached -n");
-    touches_files.then(|| (git.dir.clone(), effects::of(&namesake())))
 }
 
 struct Found<'a> {

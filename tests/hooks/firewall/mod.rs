@@ -1,4 +1,5 @@
 mod corpus;
+mod git;
 mod in_client;
 mod limits;
 mod picture;

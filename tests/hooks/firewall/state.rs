@@ -47,7 +47,11 @@ fn vital_losses_block_and_the_rest_ask() {
         "rm -rf ../blog",
         "cat x > /dev/sda",
         "reboot",
+        ":(){ :|:& };:",
         "tenter allow abc",
+        "tenter snooze firewall 1h",
+        "tenter trust",
+        "tenter uninstall",
         "rm -rf \"$X\" ~",
     ] {
         assert!(firewall.bash(command).blocks(), "{command}");
@@ -57,6 +61,10 @@ fn vital_losses_block_and_the_rest_ask() {
         "rm -rf drafts",
         "git push -f",
         "tenter install all",
+        "tenter add test-gate",
+        "tenter referee resume",
+        "claude plugin disable tenter@tenter",
+        "rm -rf /opt/absent",
         "rm -rf /tmp/../opt/app",
     ] {
         assert!(firewall.bash(command).asks(), "{command}");
@@ -219,9 +227,17 @@ fn a_copy_is_judged_by_what_it_lands_on() {
         .file("notes.md", "mine")
         .file("~/old/.env", "A=0")
         .file("~/new/b.md", "b");
+    sandbox.sh("ln -s old/.env ~/linked");
     tells_apart(
         &sandbox.hook("firewall"),
         &[
+            ("ln -sfn notes.md .env", "ln -sf new/b.md ~/linked"),
+            ("cp --update notes.md .env", "cp --update=none notes.md .env"),
+            (
+                "curl -O https://example.com/.env",
+                "curl --output-dir new -O https://example.com/.env",
+            ),
+            ("stdbuf --output L sort --out=.env a", "stdbuf --output L sort --out=b a"),
             ("cp -a ~/old/. .", "cp -a ~/new/. ."),
             ("cp ~/old/.e* .", "cp ~/new/* ."),
             ("rsync -a ~/old/ ./", "rsync -a ~/old ./"),
@@ -251,6 +267,7 @@ fn the_scripts_of_a_workspace_and_only_stale_make_targets_are_read() {
             ("npm run reset -w packages/web", "npm run reset -w packages/api"),
             ("pnpm -r reset", "pnpm -r build"),
             ("make env", "make run"),
+            ("make -Otarget env", "make -t env"),
         ],
     );
 }

@@ -201,3 +201,43 @@ fn pruning_drops_the_oldest_and_spares_saves_that_are_under_way() {
     (0..kept).for_each(|_| assert_eq!(sandbox.tenter(&["undo"]).assert_says("Restored").code, 0));
     sandbox.tenter(&["undo"]).assert_says("nothing to undo");
 }
+
+#[test]
+fn what_was_staged_comes_back_beside_the_work_tree() {
+    for command in [
+        "git reset -q --hard",
+        "git reset -q --hard HEAD~1 && git gc -q --prune=now",
+        "git restore -SW .",
+        "git rm -qrf .",
+    ] {
+        let sandbox = Sandbox::new().file("a", "1\n").file("b", "1\n").committed().committed();
+        sandbox.sh("echo staged | tee a b gone; chmod +x b; git add .; echo later > a; rm gone");
+        let state = || sandbox.sh("git ls-files --stage; git diff --cached; git diff");
+        let before = state();
+        run(&sandbox, command);
+        sandbox.tenter(&["undo"]).assert_says("Restored 3 files in the index");
+        assert_eq!(before, state(), "{command}");
+    }
+}
+
+#[test]
+fn a_declined_discard_leaves_the_index_alone() {
+    let sandbox = Sandbox::new().file("a", "1\n").committed();
+    sandbox.sh("echo 2 > a; git add a");
+    assert!(sandbox.hook("firewall").bash("git reset --hard").asks());
+    sandbox.sh("echo 3 > a; git add a");
+    sandbox.tenter(&["undo"]).assert_says("seems to have been declined");
+    assert_eq!(sandbox.sh("git show :a"), "3\n");
+}
+
+#[test]
+fn a_copy_expires_after_its_days() {
+    for (days, left) in [(6, 2), (8, 1)] {
+        let sandbox = Sandbox::new().file("old", "1").file("new", "2");
+        run(&sandbox, "rm old");
+        let then = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(24 * days);
+        sandbox.sh(&format!(r#"cd {STORE}; sed -i -E 's/"(time|pruned)":"[^"]*"/"\1":"{then}"/' usage.json entries/*.json"#));
+        run(&sandbox, "rm new");
+        assert_eq!(fs::read_dir(sandbox.path(STORE).join("contents")).unwrap().count(), left);
+    }
+}

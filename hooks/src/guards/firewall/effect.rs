@@ -1,6 +1,7 @@
 //! What a call does, before anyone has looked at what would be lost by it.
 
 use std::fmt;
+use std::path::PathBuf;
 
 use tenter::shell::Arg;
 
@@ -25,6 +26,7 @@ pub enum Effect {
         from: Arg,
         to: Arg,
     },
+    Unpack(Unpack),
     /// Takes a path from its place.
     Move {
         path: Arg,
@@ -37,14 +39,30 @@ pub enum Effect {
     Git(GitEffect),
 }
 
+/// Puts an archive's files onto whatever is there.
+#[derive(Debug, Clone)]
+pub struct Unpack {
+    /// With none, it is the call's input.
+    pub archive: Option<PathBuf>,
+    pub is_zip: bool,
+    pub into: PathBuf,
+    /// With none, all of them.
+    pub members: Vec<Arg>,
+    /// How many folders are taken off the start of each name.
+    pub strip: usize,
+}
+
 /// Pathspecs are as the call gives them. With none, the whole work tree is meant.
 #[derive(Debug, Clone)]
 pub enum GitEffect {
-    /// Puts tracked files back. With `staged`, the index goes too.
+    /// Puts tracked files back. With `staged`, the index goes too. `source` is a commit to take them from.
     Discard {
         specs: Vec<Arg>,
         staged: bool,
+        source: Option<Arg>,
     },
+    /// Stashes the whole work tree, which saves only what a status shows.
+    Stash,
     /// `git checkout WORDS`, whose first word may be a commit or a path.
     Checkout {
         words: Vec<Arg>,
@@ -77,6 +95,8 @@ pub struct Clean {
     pub ignored: bool,
     pub folders: bool,
     pub repositories: bool,
+    /// Without `--force`, git refuses unless it is configured not to.
+    pub is_forced: bool,
     pub except: Vec<Arg>,
 }
 
@@ -95,12 +115,14 @@ impl fmt::Display for Effect {
             }
             Self::Overwrite { path } => format!("overwrites {}", path.text),
             Self::Land { from, to } => format!("puts {} at {}", from.text, to.text),
+            Self::Unpack(_) => "unpacks an archive".into(),
             Self::Move { path } => format!("moves {}", path.text),
             Self::SetAccess { paths, recursive } => {
                 format!("changes access to {}{}", list(paths), deep(recursive))
             }
             Self::Git(effect) => match effect {
                 GitEffect::Discard { specs, .. } => format!("discards changes in {}", list(specs)),
+                GitEffect::Stash => "stashes the work tree".into(),
                 GitEffect::Checkout { words } => format!("checks out {}", list(words)),
                 GitEffect::DiscardInSubmodules => "discards changes in submodules".into(),
                 GitEffect::Clean(_) => "deletes files that git does not track".into(),

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use once_cell::unsync::OnceCell;
 use tenter::dirs::Dirs;
-use tenter::shell::{Call, Flags, Gap, Line, Place};
+use tenter::shell::{Call, Gap, Line, Place};
 use tenter::text;
 
 use super::effect::Effect;
 use super::loss::{AtRisk, Loss, Scene, Weight};
-use super::rule::{Action, Rule, words_of};
+use super::rule::{Action, Rule, flags_of};
 use super::settings::{Settings, is_same_call};
 use super::{rules, unwrap};
 
@@ -113,7 +113,7 @@ impl<'a> Inspector<'a> {
             self.apply(index, &rules::FOREIGN_TEXT, vec![Effect::Destroy]);
         }
         for tool in rules::tools().filter(|tool| tool.is_named(call.program())) {
-            let flags = Flags::parse(words_of(call), tool.valued);
+            let flags = flags_of(call, tool.valued);
             let matched =
                 tool.rules.iter().filter_map(|rule| Some((rule, rule.apply(line, index, &flags)?)));
             if let Some((rule, effects)) = { matched }.find(|(_, effects)| !effects.is_empty()) {
@@ -123,7 +123,7 @@ impl<'a> Inspector<'a> {
         }
         for own in self.around.settings.rule.iter().filter(|own| own.is_for(call)) {
             own.as_rule(|rule| {
-                let effects = rule.apply(line, index, &Flags::parse(words_of(call), ""));
+                let effects = rule.apply(line, index, &flags_of(call, ""));
                 self.apply(index, rule, effects.unwrap_or_default());
             });
         }

@@ -3,6 +3,7 @@
 //! ```
 
 mod effect;
+mod index;
 pub mod inspect;
 pub mod loss;
 mod made;

@@ -108,7 +108,7 @@ impl<'a> Rule<'a> {
     pub fn apply(&self, line: &Line, index: usize, flags: &Flags) -> Option<Vec<Effect>> {
         let call = &line.calls[index];
         let mut rest = after_words(self.words, flags, 0)?;
-        let own = self.valued.map(|valued| Flags::parse(words_of(call), valued));
+        let own = self.valued.map(|valued| flags_of(call, valued));
         if let Some(own) = &own {
             rest = after_words(self.words, own, 0)?;
         }
@@ -138,9 +138,10 @@ impl Tool {
     }
 }
 
-/// The words that rules look at. Git's own options are not among them.
-pub fn words_of(call: &Call) -> &[Arg] {
-    &call.args[GitCall::own_words(call)..]
+/// The words that rules look at. Git's own options are not among them, and its `valued` is known.
+pub fn flags_of<'a>(call: &'a Call, valued: &str) -> Flags<'a> {
+    let valued = GitCall::of(call).map_or(valued, |git| git.valued());
+    Flags::parse(&call.args[GitCall::own_words(call)..], valued)
 }
 
 /// Where the operands go on, if those from `at` match the pattern.
@@ -157,6 +158,11 @@ fn after_words(pattern: &str, flags: &Flags, at: usize) -> Option<usize> {
     }
     let matched = is_one_of(choice, operand).then(|| after_words(later, flags, at + 1)).flatten();
     matched.or_else(|| flags.is_doubtful(at).then(|| after_words(pattern, flags, at + 1))?)
+}
+
+/// Whether git reads a setting's value as false.
+pub fn is_off(value: &str) -> bool {
+    is_one_of("false|0|no|off", &value.to_lowercase())
 }
 
 /// Whether a word matches one of the globs in `a|b*`.

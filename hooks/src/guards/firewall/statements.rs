@@ -23,7 +23,7 @@ pub fn destructive(dialect: Dialect, text: &str) -> Option<String> {
         Dialect::Redis => nosql::redis(text),
         Dialect::Cypher => nosql::cypher(text),
     }?;
-    Some(tenter::text::excerpt(&phrase.replace(tenter::indirect::is_unknown, "…"), 120))
+    Some(tenter::text::excerpt(&phrase.replace(tenter::shell::unknown::is_unknown, "…"), 120))
 }
 
 /// The files that an SQL client is told to read: `\i`, `\ir`, `.read` and `source`.

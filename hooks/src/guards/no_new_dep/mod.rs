@@ -3,7 +3,6 @@ mod ecosystem;
 mod manifests;
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
 use std::path::Path;
 
 use schemars::JsonSchema;
@@ -124,8 +123,7 @@ fn added_by_edit(write: &Write) -> Option<Vec<Package>> {
 
 fn committed(file: &Path) -> Option<String> {
     let repo = Repo::discover(file)?;
-    let name = OsString::from_iter(["HEAD:".as_ref(), repo.relative(file)?.as_os_str()]);
-    files::text_of(repo.blob(&name)?)
+    files::text_of(repo.file_at("HEAD", &repo.relative(file)?)?)
 }
 
 /// What the manifests in a folder and above it declare, up to the top of the repository.

@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use tenter::git::Repo;
 use tenter::prelude::*;
 use tenter::secrets::Finding;
+use tenter::web::Url;
 
 use super::Settings;
 
@@ -30,19 +31,6 @@ const ISSUERS: &[(RangeInclusive<u32>, &[usize])] = &[
     (3528..=3589, &[16, 19]), // JCB
     (6200..=6299, &[16, 17, 18, 19]), // UnionPay
     (2200..=2204, &[16]), // Mir
-];
-
-/// Reserved for examples or for private use.
-const RESERVED: &[&str] = &[
-    "example.com",
-    "example.org",
-    "example.net",
-    "example",
-    "test",
-    "invalid",
-    "localhost",
-    "local",
-    "internal",
 ];
 
 /// What follows the last dot in `logo@2x.png` or `getty@tty1.service`.
@@ -70,19 +58,15 @@ pub fn find(ctx: &Context, settings: &Settings, text: &str) -> Vec<Finding> {
     }
     if settings.emails {
         let own = LazyCell::new(|| own_address(ctx).unwrap_or_default());
-        let is_open = |domain: &str| {
-            let allowed =
+        let is_open = |place: Url| {
+            let mut allowed =
                 settings.allow_domains.iter().map(|it| it.trim_start_matches(['@', '*', '.']));
-            allowed.chain(RESERVED.iter().copied()).any(|open| {
-                domain
-                    .strip_suffix(&open.to_lowercase())
-                    .is_some_and(|it| it.is_empty() || it.ends_with('.'))
-            })
+            !place.is_public() || allowed.any(|domain| place.is_within(&domain.to_lowercase()))
         };
         let addresses = text.match_indices('@').filter_map(|(at, _)| email(text, at));
         found.extend(addresses.filter(|it| {
-            let address = text[it.span.clone()].to_lowercase();
-            !address.rsplit('@').next().is_some_and(is_open) && !address.eq_ignore_ascii_case(&own)
+            let address = &text[it.span.clone()];
+            !Url::parse(address).is_some_and(is_open) && !address.eq_ignore_ascii_case(&own)
         }));
     }
     found

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenter::prelude::*;
-use tenter::shell::Arg;
+use tenter::shell::{Flags, effects};
 use tenter::verdict::Level;
 use tenter::writes::{Action, Write};
 use tenter::{dirs, files, handoff};
@@ -162,11 +162,13 @@ fn spellings(write: &Write) -> Vec<PathBuf> {
 /// Removing what is not there, and `cp -n` onto what is.
 fn changes_nothing(write: &Write) -> bool {
     let exists = || write.path.symlink_metadata().is_ok();
-    let keeps = |arg: &Arg| matches!(arg.as_str(), "-n" | "--no-clobber" | "--update=none");
     match write.action {
         Action::Deletes { .. } => write.is_known() && !exists(),
         Action::Receives { .. } => {
-            write.call.is_some_and(|call| call.args.iter().any(keeps)) && exists()
+            write
+                .call
+                .is_some_and(|call| effects::spares_what_is_there(&Flags::parse(&call.args, "")))
+                && exists()
         }
         _ => false,
     }

@@ -38,7 +38,7 @@ const READERS: &[(&str, &str, Reads)] = &[
     ("yq", "-o -p", Unless("-i -s --inplace --in-place --split-exp")),
     ("date", "-d -r -f -v -I? --date", When(date)),
     ("fd fdfind", "-e -t -E -d", When(|call, flags| call.delegates || !flags.has("-x -X --exec --exec-batch"))),
-    ("uniq", "-f -s -w", UpTo(1)),
+    ("uniq", "-f -s -w --check-chars --skip-chars --skip-fields", UpTo(1)),
     ("xxd", "-c -g -l -s -o", UpTo(1)),
     ("hostname", "", UpTo(0)),
     ("command", "", When(|_, flags| flags.has("-v -V"))),
@@ -104,8 +104,7 @@ pub fn only_reads(call: &Call) -> bool {
     if matches!(&call.args[..], [only] if asks_version(program, only)) {
         return true;
     }
-    let Some((_, valued, reads)) =
-        READERS.iter().find(|(names, ..)| names.split(' ').any(|it| it == program))
+    let Some((_, valued, reads)) = READERS.iter().find(|(names, ..)| is_among(names, program))
     else {
         return false;
     };

@@ -80,7 +80,7 @@ pub fn awk(_: &Call, flags: &Flags) -> bool {
 
 /// One with unknown parts, such as `${line}p`, is judged by the rest.
 fn is_wholly_unknown(script: &str) -> bool {
-    !script.is_empty() && script.chars().all(tenter::indirect::is_unknown)
+    !script.is_empty() && script.chars().all(tenter::shell::unknown::is_unknown)
 }
 
 fn skip_past(rest: &mut Chars, end: char) {

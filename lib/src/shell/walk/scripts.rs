@@ -4,7 +4,7 @@ use std::io::Read;
 
 use super::scope::POSITIONAL;
 use super::{CALL_WEIGHT, Exit, Status, Walker};
-use crate::indirect::code::{self, Action, Language, Surroundings};
+use crate::shell::indirect::code::{self, Action, Language, Surroundings};
 use crate::shell::unknown::{Origin, UNKNOWN, is_unknown};
 use crate::shell::{Arg, Call, Flags, Redirect, is_among};
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::{Status, Walker};
-use crate::indirect::recipes;
+use crate::shell::indirect::recipes;
 use crate::shell::{Arg, Call, Flags, GitCall, glob, is_among, read_script};
 use crate::text::quote;
 
@@ -199,8 +199,10 @@ impl Walker<'_> {
     }
 
     fn make(&mut self, call: &Call) -> Option<()> {
-        let flags =
-            Flags::parse(&call.args, "-C -f -I -o -W -j? -l? --directory --file --makefile");
+        let flags = Flags::parse(
+            &call.args,
+            "-C -E -f -I -o -W -j? -l? -O? --directory --eval --file --include-dir --makefile --old-file",
+        );
         if flags.has(
             "-n -q -t -v -h --dry-run --just-print --recon --question --touch --version --help",
         ) {
@@ -248,12 +250,10 @@ impl Walker<'_> {
     fn git_alias(&mut self, call: &Call) -> Option<()> {
         let git = GitCall::of(call).filter(|git| !is_among(GIT_COMMANDS, git.subcommand))?;
         let key = format!("alias.{}", git.subcommand);
-        let repo =
-            self.can_see(&git.dir).then(|| git2::Repository::discover(&git.dir).ok()).flatten();
-        let configured = || {
-            let config =
-                repo.as_ref().map_or_else(git2::Config::open_default, git2::Repository::config);
-            config.ok().filter(|_| call.is_local())?.get_string(&key).ok()
+        let repo = self.can_see(&git.dir).then(|| git.repo()).flatten();
+        let configured = || match &repo {
+            Some(repo) => repo.config(&key),
+            None => call.is_local().then(|| crate::git::user_config(&key))?,
         };
         let defined_on_line = || {
             let mut earlier = self.line.calls.iter().rev().take(64).filter_map(GitCall::of);
@@ -266,7 +266,7 @@ impl Walker<'_> {
         let text = match alias.strip_prefix('!') {
             // Git runs a shell alias from the top of the work tree.
             Some(text) => {
-                let top = repo.as_ref().and_then(git2::Repository::workdir).unwrap_or(&git.dir);
+                let top = repo.as_ref().map_or(&git.dir, |repo| &repo.root);
                 self.scope.set_dir(crate::dirs::normalize(top).to_string_lossy());
                 format!("{text} \"$@\"")
             }

@@ -128,7 +128,7 @@ impl Walker<'_> {
     }
 
     fn xargs(&mut self, call: &Call) -> Option<Status> {
-        const VALUED: &str = "-a -d -E -I -J -L -n -P -s -j -N -i? -l? -e? --arg-file --delimiter --max-args --max-procs --jobs";
+        const VALUED: &str = "-a -d -E -I -J -L -n -P -R -S -s -j -N -i? -l? -e? --arg-file --delimiter --max-args --max-chars --max-procs --jobs";
         let (flags, words) = Flags::leading(&call.args, VALUED);
         let is_parallel = call.program() == "parallel";
         let mut groups = words.split(|word| word.as_str() == ":::");

@@ -58,10 +58,10 @@ impl Moment<'_> {
         specs: &Specs,
         listing: Listing,
     ) -> Result<Replayed> {
-        let stages = self
-            .deeds(checkout)
-            .any(|(_, did, _)| matches!(did, Did::Stage { untracked: true, .. }));
-        let listing = if stages { listing.max(Listing::UntrackedFiles) } else { listing };
+        let listing = self.deeds(checkout).fold(listing, |listing, (_, did, _)| match did {
+            Did::Stage { takes, .. } => listing.max(*takes),
+            _ => listing,
+        });
         let mut now =
             Replayed { entries: checkout.entries(specs, listing)?, ..Replayed::default() };
         for (dir, did, is_sure) in self.deeds(checkout) {
@@ -83,13 +83,20 @@ impl Moment<'_> {
                 taken
             };
             let is_tracked = |it: &Entry| !it.is_untracked() && !it.is_ignored();
+            let is_new = |it: &Entry, takes| {
+                it.is_untracked() && takes > Listing::Tracked
+                    || it.is_ignored() && takes == Listing::Ignored
+            };
             match *did {
-                Did::Stage { ref specs, untracked } => {
-                    let staged =
-                        take(specs, &|it| is_tracked(it) || untracked && it.is_untracked());
+                Did::Stage { ref specs, takes, intends: true } => {
+                    let named = take(specs, &|it| is_new(it, takes)).into_iter();
+                    now.entries.extend(named.map(|it| Entry { index: ' ', tree: 'A', ..it }));
+                }
+                Did::Stage { ref specs, takes, intends: false } => {
+                    let staged = take(specs, &|it| is_tracked(it) || is_new(it, takes));
                     let index = |it: &Entry| match (it.index, it.tree) {
                         ('D', _) | (_, 'D') => 'D',
-                        ('?' | 'A', _) => 'A',
+                        ('?' | '!' | 'A', _) | (_, 'A') => 'A',
                         _ => 'M',
                     };
                     now.entries.extend(staged.into_iter().map(|it| Entry {
@@ -100,10 +107,14 @@ impl Moment<'_> {
                 }
                 Did::Unstage { ref specs, forgets } => {
                     let unstaged = take(specs, &|it| {
-                        it.has_staged_text() || forgets && it.has_unstaged_text()
+                        it.has_staged_text() || it.tree == 'A' || forgets && it.has_unstaged_text()
                     });
                     let codes = |it: &Entry| {
-                        if forgets || it.index == 'A' { ('?', '?') } else { (' ', 'M') }
+                        if forgets || it.index == 'A' || it.tree == 'A' {
+                            ('?', '?')
+                        } else {
+                            (' ', 'M')
+                        }
                     };
                     now.entries.extend(unstaged.into_iter().map(|it| Entry {
                         index: codes(&it).0,

@@ -1,7 +1,7 @@
 //! A repository as the firewall asks about it, with its answers kept for the rest of the line.
 
 use std::cell::Cell;
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
@@ -9,11 +9,11 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use once_cell::unsync::OnceCell;
-use tenter::dirs::normalize;
-use tenter::git::{Entry, Listing, Repo, git2};
-use tenter::shell::{Arg, glob};
+use tenter::git::{self, Entry, Listing, Pathspecs, Repo, git2};
+use tenter::shell::Arg;
 
-use super::Scene;
+use super::super::index::{self, Hidden};
+use super::{AtRisk, Scene};
 
 pub struct Checkout {
     repo: Repo,
@@ -61,6 +61,31 @@ impl Checkout {
         self.status_of(&specs.for_git(), listing)
     }
 
+    /// The edits that no status shows, by their whole paths, if `is_meant` takes them.
+    pub fn hidden_edits(
+        &self,
+        specs: &Specs,
+        is_meant: impl Fn(&Path, Hidden) -> bool,
+    ) -> Result<Vec<PathBuf>> {
+        let edits = index::hidden_edits(self, &specs.for_git())?.into_iter();
+        let meant = edits.filter(|(path, how)| specs.covers(path) && is_meant(path, *how));
+        Ok(meant.map(|(path, _)| self.root.join(path)).collect())
+    }
+
+    /// What is staged of these entries.
+    pub fn staged(&self, specs: &Specs, entries: &[Entry]) -> Result<Option<AtRisk>> {
+        let paths: HashSet<_> =
+            entries.iter().filter(|it| it.has_staged_text()).map(|it| &*it.path).collect();
+        let listed =
+            if paths.is_empty() { Vec::new() } else { index::list(self, &specs.for_git())? };
+        let files: Vec<_> = listed
+            .into_iter()
+            .map(|(file, _)| file)
+            .filter(|it| paths.contains(&*it.path))
+            .collect();
+        Ok((!files.is_empty()).then(|| AtRisk::Staged { repo: self.root.clone(), files }))
+    }
+
     pub fn tracks(&self, path: &Path) -> bool {
         path.strip_prefix(&self.root).is_ok_and(|path| self.is_in_head(path))
     }
@@ -99,78 +124,45 @@ impl Checkout {
     }
 }
 
-/// Pathspecs, from the top of a work tree. With none, everything is covered.
-#[derive(Default)]
+/// Pathspecs as the firewall needs them. With none, everything is covered.
 pub struct Specs {
-    paths: BTreeSet<PathBuf>,
-    patterns: Vec<String>,
-    excluded: Vec<String>,
+    read: Pathspecs,
     /// Some could not be read, so they are taken to cover everything.
     pub is_vague: bool,
+}
+
+impl Default for Specs {
+    fn default() -> Self {
+        Self { read: Pathspecs::of(""), is_vague: false }
+    }
 }
 
 impl Specs {
     pub fn of_paths<'a>(checkout: &Checkout, paths: impl IntoIterator<Item = &'a PathBuf>) -> Self {
         let paths = paths.into_iter().filter_map(|path| path.strip_prefix(&checkout.root).ok());
-        Self { paths: paths.map(PathBuf::from).collect(), ..Self::default() }
+        Self { read: paths.collect(), is_vague: false }
     }
 
     /// As git reads them when it runs in `dir`.
     pub fn of_words(checkout: &Checkout, dir: &Path, words: &[Arg]) -> Self {
-        let mut specs = Self::default();
-        for word in words {
-            let without = |magic: &[&str]| magic.iter().find_map(|it| word.strip_prefix(it));
-            let excluded = without(&[":!", ":^", ":(exclude)"]);
-            let path = match without(&[":/", ":(top)"]) {
-                Some(rest) => checkout.root.join(rest),
-                None => dir.join(excluded.unwrap_or(word)),
-            };
-            let is_magic = word.starts_with(":(") && excluded.is_none();
-            match checkout
-                .relative(&normalize(&path))
-                .filter(|_| word.known().is_some() && !is_magic)
-            {
-                None => specs.is_vague = true,
-                Some(path) if excluded.is_some() => {
-                    specs.excluded.push(path.to_string_lossy().into())
-                }
-                Some(path) => {
-                    specs
-                        .patterns
-                        .extend(glob::is_pattern(word).then(|| path.to_string_lossy().into()));
-                    specs.paths.insert(path);
-                }
-            }
+        let is_vague = words.iter().any(|word| word.known().is_none());
+        match is_vague || words.is_empty() {
+            true => Self { is_vague, ..Self::default() },
+            false => Self { read: Pathspecs::read(words, dir, &checkout.root), is_vague },
         }
-        specs
-    }
-
-    fn is_everything(&self) -> bool {
-        self.is_vague || self.paths.is_empty() || self.paths.contains(Path::new(""))
-    }
-
-    pub fn covers(&self, path: &Path) -> bool {
-        let is_matched = |patterns: &[String]| {
-            patterns.iter().any(|pattern| {
-                path.ancestors().any(|it| glob::matches(pattern, &it.to_string_lossy()))
-            })
-        };
-        let is_named = path.ancestors().any(|it| self.paths.contains(it));
-        (self.is_everything() || is_named || is_matched(&self.patterns))
-            && !is_matched(&self.excluded)
-    }
-
-    /// Those of its paths that lie inside a folder.
-    pub fn inside<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = &'a PathBuf> {
-        self.paths.range(folder.to_path_buf()..).take_while(move |it| it.starts_with(folder))
     }
 
     fn for_git(&self) -> Vec<OsString> {
-        if self.is_everything() || self.paths.len() > 64 {
-            return Vec::new();
-        }
-        let literal =
-            |path: &PathBuf| OsString::from_iter([":(literal)".as_ref(), path.as_os_str()]);
-        self.paths.iter().map(literal).chain(self.patterns.iter().map(Into::into)).collect()
+        let is_everything =
+            self.folders().nth(64).is_some() || self.folders().any(|it| it == Path::new(""));
+        self.folders().filter(|_| !is_everything).map(git::literal).collect()
+    }
+}
+
+impl Deref for Specs {
+    type Target = Pathspecs;
+
+    fn deref(&self) -> &Pathspecs {
+        &self.read
     }
 }

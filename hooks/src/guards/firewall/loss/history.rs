@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use tenter::dirs::{normalize, resolve, resolve_parent};
+use tenter::git::Listing;
 use tenter::shell::effects::{self, Effect, Mode};
-use tenter::shell::{Arg, Call, Flags, GitCall, glob, is_among, is_known, join};
+use tenter::shell::{Arg, Call, GitCall, glob, is_among, is_known, join};
 
-use super::super::rule::words_of;
+use super::super::rule::flags_of;
 use super::Moment;
 use super::targets::swept_folder;
 
@@ -28,9 +29,11 @@ pub enum Past {
 
 /// With no pathspecs, the whole work tree is meant.
 pub enum Did {
+    /// With `intends`, as for `git add -N`, git learns the names of new files and no content.
     Stage {
         specs: Vec<Arg>,
-        untracked: bool,
+        takes: Listing,
+        intends: bool,
     },
     Commit {
         specs: Vec<Arg>,
@@ -106,8 +109,7 @@ fn started_by(call: &Call) -> Option<PathBuf> {
         "git gh cargo uv poetry rails mix flutter django-admin npm pnpm yarn bun unzip";
     let program =
         Some(call.program()).filter(|it| is_among(STARTERS, it) || it.starts_with("create-"))?;
-    let flags =
-        Flags::parse(words_of(call), "-b -d -o --branch --depth --name --origin --template");
+    let flags = flags_of(call, "-d --name --template");
     let operands: Vec<_> = flags.operands.iter().take(5).map(|it| it.as_str()).collect();
     let name = match operands[..] {
         _ if program == "unzip" => flags.value("-d")?,
@@ -160,12 +162,7 @@ fn of(call: &Call) -> Vec<Past> {
 }
 
 fn did(call: &Call, git: &GitCall) -> Vec<Did> {
-    let valued = match git.subcommand {
-        "commit" => "-m -F -C -c -t --message --file --author --date --fixup --squash --trailer",
-        "checkout" | "switch" => "-b -B -c -C --create --orphan",
-        _ => "-m -F -X --message",
-    };
-    let flags = Flags::parse(git.args, valued);
+    let flags = git.flags();
     let specs =
         |from: usize| flags.operands.iter().skip(from).map(|&it| it.clone()).collect::<Vec<_>>();
     let names = || flags.operands.iter().map(|it| it.text.clone());
@@ -177,7 +174,12 @@ fn did(call: &Call, git: &GitCall) -> Vec<Did> {
         ("add" | "stage", first)
             if !flags.has("-n -p") && (first.is_some() || flags.has("-A -u --all --update")) =>
         {
-            Did::Stage { specs: specs(0), untracked: !flags.has("-u --update") }
+            let takes = match () {
+                () if flags.has("-u --update") => Listing::Tracked,
+                () if flags.has("-f --force") => Listing::Ignored,
+                () => Listing::UntrackedFiles,
+            };
+            Did::Stage { specs: specs(0), takes, intends: flags.has("-N --intent[-to-add]") }
         }
         ("commit", first) => {
             Did::Commit { specs: specs(0), unstaged: first.is_some() || flags.has("-a --all") }
@@ -237,8 +239,9 @@ fn did(call: &Call, git: &GitCall) -> Vec<Did> {
         }
         ("reset", first) if !flags.has("--hard --keep --merge") => {
             // Its first word may be a commit, so more is taken to be unstaged and never less.
-            let unstages =
-                (!flags.has("--soft")).then(|| Did::Unstage { specs: specs(1), forgets: false });
+            let commits = flags.separator.unwrap_or(usize::from(flags.operands.len() == 1));
+            let unstages = (!flags.has("--soft"))
+                .then(|| Did::Unstage { specs: specs(commits), forgets: false });
             let uncommits = first
                 .filter(|_| flags.operands.len() == 1)
                 .map(|commit| Did::Uncommit(commit.into()));

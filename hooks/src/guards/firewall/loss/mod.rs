@@ -1,5 +1,6 @@
 //! What an effect would lose, judged on the real state and on the calls before it.
 
+mod archives;
 mod changes;
 mod checkout;
 mod files;
@@ -32,6 +33,7 @@ use tenter::text;
 use zones::Zones;
 
 use super::effect::Effect;
+use super::index::Indexed;
 use super::inspect::Surroundings;
 
 /// How long all the checks of one line may take.
@@ -70,6 +72,11 @@ pub enum AtRisk {
     Stash {
         repo: PathBuf,
         commit: String,
+    },
+    /// Versions in the index, which may be neither the work tree's nor a commit's.
+    Staged {
+        repo: PathBuf,
+        files: Vec<Indexed>,
     },
 }
 
@@ -130,6 +137,7 @@ impl<'a> Scene<'a> {
             Effect::Delete { paths, recursive } => moment.delete(paths, *recursive),
             Effect::Overwrite { path } => moment.overwrite(std::slice::from_ref(path)),
             Effect::Land { from, to } => moment.land(from, to),
+            Effect::Unpack(unpack) => moment.unpack(unpack),
             Effect::Move { path } => Ok(moment.displace(path)),
             Effect::SetAccess { paths, recursive } => Ok(moment.set_access(paths, *recursive)),
             Effect::Git(effect) => moment.git(effect),

@@ -22,8 +22,8 @@ const USUALLY: &str = "dist build _build .build target out obj coverage .cache c
 const USUAL_STARTS: &[&str] = &["cmake-build-", "bazel-", ".venv", ".coverage."];
 
 /// Litter, unless it is committed.
-const LITTER: &str = "package-lock.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb Cargo.lock poetry.lock uv.lock Pipfile.lock \
-    Gemfile.lock composer.lock Podfile.lock go.sum .terraform.lock.hcl a.out coverage.xml coverage.out lcov.info junit.xml";
+const LITTER: &str = "Pipfile.lock Gemfile.lock composer.lock Podfile.lock .terraform.lock.hcl \
+    a.out coverage.xml coverage.out lcov.info junit.xml";
 const LITTER_EXTENSIONS: &str =
     "log tmp temp pid o a so dylib class swp swo orig rej bak map prof out";
 
@@ -56,6 +56,7 @@ pub fn kind(name: &str) -> Option<Kind> {
     } else if is_among(USUALLY, name) || USUAL_STARTS.iter().any(|it| name.starts_with(it)) {
         Some(Kind::Usually)
     } else if is_among(LITTER, name)
+        || files::is_lockfile(name.as_ref())
         || is_among(LITTER_EXTENSIONS, extension)
         || name.ends_with('~')
         || name.contains(".log.")

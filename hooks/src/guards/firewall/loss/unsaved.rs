@@ -89,6 +89,7 @@ impl Moment<'_> {
             lost.extend(
                 self.unsaved_among(&checkout, self.changes(&checkout, &specs, Listing::Ignored)?)?,
             );
+            lost.extend(checkout.hidden_edits(&specs, |_, _| true)?);
             for submodule in checkout.submodules(&specs) {
                 lost.extend(self.unsaved_in_whole(&submodule)?);
             }
@@ -103,6 +104,7 @@ impl Moment<'_> {
             checkout,
             self.changes(checkout, &Specs::default(), Listing::Ignored)?,
         )?;
+        lost.extend(checkout.hidden_edits(&Specs::default(), |_, _| true)?);
         if checkout.common_dir.starts_with(&checkout.root) && !checkout.is_all_pushed() {
             lost.push(checkout.common_dir.clone());
         }

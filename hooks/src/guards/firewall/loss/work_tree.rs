@@ -10,6 +10,8 @@ use tenter::git::{Entry, Listing, Repo};
 use tenter::shell::{Arg, GitCall, is_known};
 
 use super::super::effect::{Clean, GitEffect};
+use super::super::index::Hidden;
+use super::super::rule::is_off;
 use super::checkout::{Checkout, Specs};
 use super::history::Past;
 use super::transfers::is_same_file;
@@ -39,7 +41,9 @@ impl Moment<'_> {
                     || self.is_made_on_line(&dir));
             let is_usually_safe = match effect {
                 GitEffect::Checkout { words } => !is_plainly_paths(words),
-                GitEffect::RemoveWorktree { is_forced, .. } => !is_forced,
+                GitEffect::RemoveWorktree { is_forced, .. }
+                | GitEffect::Clean(Clean { is_forced, .. }) => !is_forced,
+                GitEffect::Stash => true,
                 _ => false,
             };
             return Ok(Vec::from_iter(
@@ -81,9 +85,14 @@ impl Moment<'_> {
         }
         let specs = |words: &[Arg]| Specs::of_words(checkout, dir, words);
         match effect {
-            GitEffect::Discard { specs: words, staged } => {
-                self.discard(checkout, &specs(words), *staged)
+            GitEffect::Discard { specs: words, staged, source } => {
+                self.discard(checkout, &specs(words), *staged, source.as_ref())
             }
+            GitEffect::Stash => match self.overlooked(checkout, &Specs::default(), None)? {
+                // With nothing to save, git leaves the work tree alone.
+                Some(loss) if !checkout.status(Listing::Untracked)?.is_empty() => Ok(vec![loss]),
+                _ => Ok(Vec::new()),
+            },
             GitEffect::Checkout { words } => {
                 let Some((first, rest)) = words.split_first() else { return Ok(Vec::new()) };
                 let is_commit =
@@ -91,12 +100,20 @@ impl Moment<'_> {
                         && !first.is_glob;
                 match (is_commit, rest) {
                     (true, []) => Ok(Vec::new()),
-                    (true, paths) => self.discard(checkout, &specs(paths), true),
-                    (false, _) => self.discard(checkout, &specs(words), false),
+                    (true, paths) => self.discard(checkout, &specs(paths), true, Some(first)),
+                    (false, _) => self.discard(checkout, &specs(words), false, None),
                 }
             }
-            GitEffect::DiscardInSubmodules => self
-                .in_submodules(checkout, &GitEffect::Discard { specs: Vec::new(), staged: true }),
+            GitEffect::DiscardInSubmodules => self.in_submodules(
+                checkout,
+                &GitEffect::Discard { specs: Vec::new(), staged: true, source: None },
+            ),
+            GitEffect::Clean(clean)
+                if !clean.is_forced
+                    && !checkout.config("clean.requireForce").is_some_and(|it| is_off(&it)) =>
+            {
+                Ok(Vec::new())
+            }
             GitEffect::Clean(clean) if clean.specs.is_empty() => {
                 self.clean(checkout, dir, &specs(&[".".into()]), clean)
             }
@@ -111,29 +128,70 @@ impl Moment<'_> {
         }
     }
 
-    fn discard(&self, checkout: &Checkout, specs: &Specs, staged: bool) -> Result<Vec<Loss>> {
+    /// The edits that a discard takes although no status shows them.
+    fn overlooked(
+        &self,
+        checkout: &Checkout,
+        specs: &Specs,
+        source: Option<&Arg>,
+    ) -> Result<Option<Loss>> {
+        let lifts_skips = || {
+            let mut words = self.line.calls[..=self.index].iter().flat_map(|call| &call.args);
+            words.any(|it| {
+                matches!(it.as_str(), "--no-skip-worktree" | "--ignore-skip-worktree-bits")
+            })
+        };
+        let mut lost = checkout.hidden_edits(specs, |path, how| {
+            let differs =
+                |source: &Arg| checkout.file_at(source, path) != checkout.file_at("HEAD", path);
+            how == Hidden::Assumed || source.is_some_and(differs) || lifts_skips()
+        })?;
+        self.drop_copied(&mut lost);
+        let what = format!(
+            "discards edits to {}, which git has been told to overlook",
+            self.show_some(&lost)
+        );
+        let advice = "Copy those files aside first. A stash does not hold such edits.";
+        Ok((!lost.is_empty()).then(|| Loss::new(Weight::Grave, what).instead(advice).of(lost)))
+    }
+
+    fn discard(
+        &self,
+        checkout: &Checkout,
+        specs: &Specs,
+        staged: bool,
+        source: Option<&Arg>,
+    ) -> Result<Vec<Loss>> {
         let is_lost = |it: &Entry| it.has_unstaged_text() || staged && it.has_staged_text();
         let (mut lost, mut everyday) = (Vec::new(), Vec::new());
-        for entry in self.changes(checkout, specs, Listing::Tracked)?.into_iter().filter(is_lost) {
+        let changes = self.changes(checkout, specs, Listing::Tracked)?;
+        for entry in changes.iter().filter(|it| is_lost(it)) {
             // Taking one side is how a conflict is settled.
             let is_everyday = entry.is_conflicted() || tenter::files::is_lockfile(&entry.path);
             if is_everyday { &mut everyday } else { &mut lost }
-                .push(checkout.root.join(entry.path));
+                .push(checkout.root.join(&entry.path));
         }
         self.precautions.borrow_mut().extend(everyday);
         self.drop_copied(&mut lost);
         lost.dedup();
+        let overlooked = self.overlooked(checkout, specs, source)?;
         let mut losses = self.uncommitted(checkout)?;
         if lost.is_empty() {
-            self.prove(&checkout.root, "has no such changes");
+            match overlooked {
+                Some(loss) => losses.insert(0, loss),
+                None => self.prove(&checkout.root, "has no such changes"),
+            }
             return Ok(losses);
         }
-        let loss = Loss::new(Weight::Grave, format!("discards edits to {}", self.show_some(&lost)))
-            .of(lost);
+        let mut loss =
+            Loss::new(Weight::Grave, format!("discards edits to {}", self.show_some(&lost)))
+                .of(lost);
+        loss.at_risk.extend(checkout.staged(specs, if staged { &changes } else { &[] })?);
         // A stash cannot be made then.
         let is_unsettled = checkout.is_mid_operation() || checkout.commit("HEAD").is_none();
         losses.insert(0, if is_unsettled { loss.instead("Copy those files aside first. To give up a merge or a rebase, use its `--abort`.") } else { loss });
-        Ok(losses)
+        // Its advice comes first, since a stash would lose it too.
+        Ok(overlooked.into_iter().chain(losses).collect())
     }
 
     fn clean(
@@ -222,7 +280,12 @@ impl Moment<'_> {
                 && is_same_file(&worktree.root.join(&it.path), &checkout.root.join(&it.path))
         };
         entries.retain(|it| self.zones.of(&worktree.root) != Zone::Temp && !is_twin(it));
-        let lost = self.unsaved_among(&worktree, entries)?;
+        let mut lost = self.unsaved_among(&worktree, entries)?;
+        lost.extend(
+            worktree.hidden_edits(&Specs::default(), |_, _| {
+                self.zones.of(&worktree.root) != Zone::Temp
+            })?,
+        );
         let what = format!("deletes work that is not committed: {}", self.show_some(&lost));
         let mut losses =
             Vec::from_iter((!lost.is_empty()).then(|| Loss::new(Weight::Grave, what).of(lost)));

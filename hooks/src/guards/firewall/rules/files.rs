@@ -1,9 +1,10 @@
 //! Files. What `rm`, `mv`, `dd`, redirects and their like touch is read by the shared shell reader.
 
+use tenter::dirs::normalize;
 use tenter::shell::effects::{self, Effect as OnFiles, Mode};
-use tenter::shell::{Arg, Call};
+use tenter::shell::{Arg, Call, Flags, is_among, join};
 
-use super::super::effect::Effect;
+use super::super::effect::{Effect, Unpack};
 use super::super::rule::{Rule, Tool, Use, ask, block, destroys_if};
 
 pub static DELETE: Rule = ask("files.delete", "", "deletes files")
@@ -28,6 +29,8 @@ pub static VITAL: Rule =
             &["rm -rf ~", "rm -rf /*", "dd if=x.iso of=/dev/sda", "mv /etc /old", "chmod -R 777 /"],
             &["rm -rf ~/.cache/pip", "dd if=/dev/sda of=/tmp/disk.img"],
         );
+
+const UNPACK_ASIDE: &str = "Unpack it into a new folder, and copy over the files that you mean.";
 
 /// A call's work on files, with the rule for each effect and whether a redirect has it.
 pub fn on_files(call: &Call) -> Vec<(&'static Rule<'static>, Effect, bool)> {
@@ -72,6 +75,14 @@ pub const TOOLS: &[Tool] = &[
         ask("files.rsync", "", "overwrites files").without("-n --list-only -b --backup --backup-dir --ignore-existing --exclude --exclude-from").does(copy)
             .instead("Copy them aside first, or add `--backup`.")
             .examples(&["rsync -a .env.example .env"], &["rsync -a src/ web:/srv"]),
+    ]},
+    Tool { programs: "tar gtar bsdtar", valued: "", instead: UNPACK_ASIDE, rules: &[
+        ask("files.tar", "", "unpacks an archive over uncommitted work").does(untar)
+            .examples(&["git archive HEAD | tar x"], &["git archive HEAD | tar -xC /tmp", "tar czf src.tgz src"]),
+    ]},
+    Tool { programs: "unzip", valued: "-d -P -x", instead: UNPACK_ASIDE, rules: &[
+        ask("files.unzip", "", "unpacks an archive over uncommitted work").with("-o").without("-c -l -n -p -t -v -Z").does(unzip)
+            .examples(&["git archive -o a.zip HEAD && unzip -o a.zip"], &["git archive -o a.zip HEAD && unzip -n a.zip"]),
     ]},
     Tool { programs: "chmod chown chgrp setfacl", valued: "--reference", instead: "Change only the files that need it.", rules: &[
         ask("system.access", "", "changes who may use system files").does(access)
@@ -134,4 +145,47 @@ fn access(it: &Use) -> Vec<Effect> {
     Vec::from_iter(
         (recursive || !is_usual).then(|| Effect::SetAccess { paths: it.all_operands(), recursive }),
     )
+}
+
+fn untar(it: &Use) -> Vec<Effect> {
+    const VALUED: &str = "-b -C -f -I -T -X --dir[ectory] --exclude --exclude-from --file --strip[-components] --transform";
+    // In `tar xfC a.tar out`, the values follow the letters in their order.
+    let (mut args, mut words) = (it.call.args.iter().cloned().peekable(), Vec::new());
+    for letter in args.next_if(|first| !first.starts_with('-')).unwrap_or_default().chars() {
+        let flag = format!("-{letter}");
+        let value = is_among(VALUED, &flag).then(|| args.next()).flatten();
+        words.extend([flag.into()].into_iter().chain(value));
+    }
+    words.extend(args);
+    let flags = Flags::parse(&words, VALUED);
+    let spares =
+        flags.has("-k -O --backup --keep-old-files --skip-old-files --to-stdout --one-top-level");
+    let unpack = || {
+        Effect::Unpack(Unpack {
+            archive: flags
+                .value("-f --file")
+                .filter(|it| it.as_str() != "-")
+                .map(|file| normalize(&it.call.path(file))),
+            is_zip: false,
+            into: flags
+                .values("-C --dir[ectory]")
+                .fold(it.call.dir.clone(), |dir, next| join(&dir, next)),
+            members: flags.operands.iter().map(|&it| it.clone()).collect(),
+            strip: flags.value("--strip[-components]").and_then(|it| it.parse().ok()).unwrap_or(0),
+        })
+    };
+    Vec::from_iter((flags.has("-x --extract --get") && !spares).then(unpack))
+}
+
+fn unzip(it: &Use) -> Vec<Effect> {
+    let unpack = |(archive, members): (&Arg, &[Arg])| {
+        Effect::Unpack(Unpack {
+            archive: Some(normalize(&it.call.path(archive))),
+            is_zip: true,
+            into: it.call.path(it.flags.value("-d").map_or(".", |it| it)),
+            members: members.into(),
+            strip: 0,
+        })
+    };
+    Vec::from_iter(it.all_operands().split_first().map(unpack))
 }

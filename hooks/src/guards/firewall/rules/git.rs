@@ -1,9 +1,9 @@
 //! Git. Most of these only say what is touched; the repository's state decides.
 
-use tenter::shell::{Arg, GitCall, is_among};
+use tenter::shell::{Arg, GitCall, effects, is_among, join};
 
 use super::super::effect::{Clean, Effect, GitEffect};
-use super::super::rule::{Tool, Use, ask, destroys_if, off};
+use super::super::rule::{Tool, Use, ask, destroys_if, is_off, off};
 
 const STASH_FIRST: &str =
     "Run `git stash -u` first, which keeps the work and leaves the tree clean.";
@@ -12,16 +12,16 @@ const FRESH_CLONE: &str =
 
 #[rustfmt::skip]
 pub const TOOLS: &[Tool] = &[
-    Tool { programs: "git", valued: "-m --message", instead: STASH_FIRST, rules: &[
+    Tool { programs: "git", valued: "", instead: STASH_FIRST, rules: &[
         ask("git.reset-hard", "reset", "discards uncommitted changes").with("--ha[rd] --keep").does(reset)
             .examples(&["git reset --hard", "git -C src reset -q --hard HEAD~2"], &["git reset --soft HEAD~1", "git reset HEAD src"]),
-        ask("git.checkout", "checkout", "discards uncommitted changes").valued("-b -B --orphan --conflict").does(checkout)
+        ask("git.checkout", "checkout", "discards uncommitted changes").does(checkout)
             .examples(&["git checkout .", "git checkout -- src", "git checkout -f main"], &["git checkout main", "git checkout -b topic"]),
-        ask("git.switch", "switch", "discards uncommitted changes").valued("-c -C --create --force-create --orphan").does(switch)
+        ask("git.switch", "switch", "discards uncommitted changes").does(switch)
             .examples(&["git switch -f main", "git switch --discard-changes main"], &["git switch main", "git switch -c topic"]),
-        ask("git.restore", "restore", "discards uncommitted changes").valued("-s --source --conflict").does(restore)
+        ask("git.restore", "restore", "discards uncommitted changes").does(restore)
             .examples(&["git restore .", "git restore -SW src"], &["git restore --staged ."]),
-        ask("git.clean", "clean", "deletes untracked files, of which git has no copy").valued("-e --exclude").without("-n").does(clean)
+        ask("git.clean", "clean", "deletes untracked files, of which git has no copy").without("-n").does(clean)
             .instead("List them with `-n` and remove the ones you mean by name, or spare the others with `-e`.")
             .examples(&["git clean -fd", "git -c clean.requireForce=false clean"], &["git clean -fn", "git clean -d"]),
         ask("git.rm-force", "rm", "deletes files with uncommitted changes").with("-f --f[orce]").without("--cached -n").does(|it| discard(it.all_operands(), true))
@@ -45,10 +45,13 @@ pub const TOOLS: &[Tool] = &[
         ask("git.stash-drop", "stash drop", "drops a stash").does(|it| one(GitEffect::DropStash { name: it.operand(0).or(Some("0".into())) }))
             .instead("Keep it with `git stash branch NAME`, or leave it: a stash costs nothing.")
             .examples(&["git stash drop", "git stash drop stash@{1}"], &["git stash pop", "git stash push -m drop"]),
+        ask("git.stash-hidden", "stash", "discards edits to files that are marked `--assume-unchanged`").without("-p -S --patch --staged").does(stash)
+            .instead("Copy those files aside first. A stash does not hold such edits.")
+            .examples(&["git update-index --assume-unchanged src/app.js && git stash"], &["git stash -u"]),
         ask("git.stash-clear", "stash clear", "drops every stash").does(|_| one(GitEffect::DropStash { name: None }))
             .instead("Look through `git stash list`, and drop the ones you mean one by one.")
             .examples(&["git stash clear"], &["git stash list"]),
-        ask("git.branch-force", "branch", "drops a branch that may hold the only copy of its commits").valued("-u --set-upstream-to --format --sort").without("-r --remotes").does(branch)
+        ask("git.branch-force", "branch", "drops a branch that may hold the only copy of its commits").without("-r --remotes").does(branch)
             .instead("Use `git branch -d`, which refuses a branch that is not merged.")
             .examples(&["git branch -D topic", "git branch -df topic", "git branch -f topic main"], &["git branch -d topic", "git branch topic"]),
         ask("git.tag-delete", "tag", "drops a tag that may hold the only copy of its commits").with("-d --delete").does(|it| drop_refs("refs/tags/", it.all_operands()))
@@ -91,7 +94,20 @@ fn one(effect: GitEffect) -> Vec<Effect> {
 }
 
 fn discard(specs: Vec<Arg>, staged: bool) -> Vec<Effect> {
-    one(GitEffect::Discard { specs, staged })
+    one(GitEffect::Discard { specs, staged, source: None })
+}
+
+/// With pathspecs, git leaves the other files alone.
+fn stash(it: &Use) -> Vec<Effect> {
+    let is_whole = it
+        .operand(0)
+        .is_none_or(|verb| &*verb == "save" || &*verb == "push" && it.operands().len() == 1);
+    let earlier =
+        it.line.calls[..it.line.index_of(it.call)].iter().rev().take(256).filter_map(GitCall::of);
+    let marks = earlier.map(|git| git.flags()).filter(|flags| flags.has("--assume-unchanged"));
+    let marked =
+        marks.flat_map(|flags| discard(flags.operands.into_iter().cloned().collect(), false));
+    if is_whole { marked.chain(one(GitEffect::Stash)).collect() } else { Vec::new() }
 }
 
 fn set_branch(name: &Arg, to: Option<Arg>) -> Effect {
@@ -120,10 +136,15 @@ fn with_submodules(it: &Use, mut effects: Vec<Effect>) -> Vec<Effect> {
 }
 
 fn move_over(it: &Use) -> Vec<Effect> {
-    let dir = GitCall::of(it.call).map(|git| git.dir).unwrap_or_default();
-    Vec::from_iter(it.operands().last().map(|to| Effect::Overwrite {
-        path: tenter::shell::join(&dir, to).to_string_lossy().into(),
-    }))
+    let Some(git) = GitCall::of(it.call) else { return Vec::new() };
+    let whole = |path: Arg| path.with_text(join(&git.dir, &path).to_string_lossy());
+    let land = |effect| match effect {
+        effects::Effect::Transfer { from, to, .. } => {
+            Some(Effect::Land { from: whole(from), to: whole(to) })
+        }
+        _ => None,
+    };
+    effects::of_git(&git).into_iter().filter_map(land).collect()
 }
 
 fn checkout(it: &Use) -> Vec<Effect> {
@@ -131,7 +152,11 @@ fn checkout(it: &Use) -> Vec<Effect> {
     let resets = it.flags.value("-B").map(|name| set_branch(name, it.operand(0)));
     let is_forced = it.flags.has("-f --f[orce]");
     let discards = match it.separator() {
-        Some(at) if at < words.len() => discard(words[at..].to_vec(), at > 0),
+        Some(at) if at < words.len() => one(GitEffect::Discard {
+            specs: words[at..].to_vec(),
+            staged: at > 0,
+            source: words[..at].first().cloned(),
+        }),
         _ if it.flags.has("--pathspec-from-file") => discard(Vec::new(), !words.is_empty()),
         _ if is_forced
             && words.len() <= 1
@@ -159,15 +184,18 @@ fn restore(it: &Use) -> Vec<Effect> {
     let staged = it.flags.has("-S --st[aged]");
     let has_paths = !it.operands().is_empty() || it.flags.has("--pathspec-from-file");
     match has_paths && (!staged || it.flags.has("-W --w[orktree]")) {
-        true => discard(it.all_operands(), staged),
+        true => one(GitEffect::Discard {
+            specs: it.all_operands(),
+            staged,
+            source: it.flags.value("-s --so[urce]").cloned(),
+        }),
         false => Vec::new(),
     }
 }
 
 fn clean(it: &Use) -> Vec<Effect> {
-    let needs_no_force = GitCall::of(it.call).is_some_and(|git| {
-        git.config("clean.requireForce").is_some_and(|it| is_among("false 0 no off", it))
-    });
+    let needs_no_force = GitCall::of(it.call)
+        .is_some_and(|git| git.config("clean.requireForce").is_some_and(is_off));
     let forces = it.flags.count("-f --f[orce]");
     let clean = Clean {
         specs: it.all_operands(),
@@ -175,9 +203,10 @@ fn clean(it: &Use) -> Vec<Effect> {
         ignored: it.flags.has("-x -X"),
         folders: it.flags.has("-d"),
         repositories: forces > 1,
-        except: it.flags.values("-e --exclude").cloned().collect(),
+        is_forced: forces > 0 || needs_no_force,
+        except: it.flags.values("-e --e[xclude]").cloned().collect(),
     };
-    Vec::from_iter((forces > 0 || needs_no_force).then_some(Effect::Git(GitEffect::Clean(clean))))
+    one(GitEffect::Clean(clean))
 }
 
 fn branch(it: &Use) -> Vec<Effect> {

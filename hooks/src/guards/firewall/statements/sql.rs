@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use tenter::indirect::is_unknown;
+use tenter::shell::unknown::is_unknown;
 
 use super::tokens::{Kind, MYSQL, STANDARD, Token, split_outside, starts, tokenize};
 

@@ -1,6 +1,6 @@
 //! Splits a query into words, strings and marks, and drops its comments.
 
-use tenter::indirect::is_unknown;
+use tenter::shell::unknown::is_unknown;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {

@@ -11,6 +11,8 @@ use tenter::dirs::{self, Dirs};
 use tenter::state::Stored;
 use tenter::text;
 
+use super::super::index::Indexed;
+
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Entry {
     pub id: String,
@@ -60,6 +62,12 @@ pub enum Item {
         commit: String,
         pack: Option<String>,
     },
+    /// `pack` holds their blobs.
+    Staged {
+        repo: ExactPath,
+        files: Vec<Indexed>,
+        pack: Option<String>,
+    },
 }
 
 impl Entry {
@@ -88,7 +96,7 @@ impl Item {
     pub fn place(&self) -> &Path {
         match self {
             Self::File { path, .. } | Self::Link { path, .. } | Self::Folder { path, .. } => path,
-            Self::Ref { repo, .. } | Self::Stash { repo, .. } => repo,
+            Self::Ref { repo, .. } | Self::Stash { repo, .. } | Self::Staged { repo, .. } => repo,
         }
     }
 
@@ -96,7 +104,9 @@ impl Item {
     pub fn content(&self) -> Option<&str> {
         match self {
             Self::File { content, .. } => Some(content),
-            Self::Ref { pack, .. } | Self::Stash { pack, .. } => pack.as_deref(),
+            Self::Ref { pack, .. } | Self::Stash { pack, .. } | Self::Staged { pack, .. } => {
+                pack.as_deref()
+            }
             Self::Link { .. } | Self::Folder { .. } => None,
         }
     }
@@ -108,6 +118,9 @@ impl Item {
                     name.replacen("refs/heads/", "branch ", 1).replacen("refs/tags/", "tag ", 1)
                 }
                 Self::Stash { commit, .. } => format!("stash {commit:.7}"),
+                Self::Staged { files, .. } => {
+                    format!("{} in the index", text::count(files.len(), "file"))
+                }
                 _ => dirs.show(self.place()),
             },
             200,
@@ -116,7 +129,7 @@ impl Item {
 }
 
 /// A path that is stored as text where it is UTF-8, and as a list of bytes where it is not.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "Spelling", into = "Spelling")]
 pub struct ExactPath(PathBuf);
 

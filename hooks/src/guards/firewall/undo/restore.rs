@@ -1,5 +1,6 @@
 //! Puts an entry's items back, after saving whatever they replace.
 
+use std::collections::HashSet;
 use std::fs::{self, File, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
@@ -8,8 +9,9 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use tenter::dirs::{self, Dirs};
 use tenter::git::{Listing, Repo};
-use tenter::text;
+use tenter::{process, text};
 
+use super::super::index::{self, Indexed};
 use super::super::loss::AtRisk;
 use super::survey::Limits;
 use super::{Entry, Item, Store};
@@ -74,7 +76,17 @@ pub fn is_in_place(item: &Item) -> bool {
         Item::Stash { commit, .. } => {
             git(&["stash", "list", "--format=%H"]).is_some_and(|it| it.contains(commit))
         }
+        Item::Staged { repo, files, .. } => {
+            staged_now(repo, files).is_some_and(|now| now == *files)
+        }
     }
+}
+
+/// What the index has today at the paths of these files.
+fn staged_now(repo: &Path, files: &[Indexed]) -> Option<Vec<Indexed>> {
+    let paths: HashSet<_> = files.iter().map(|it| &*it.path).collect();
+    let listed = index::list(&Repo::at(repo)?, &[]).ok()?.into_iter();
+    Some(listed.map(|(file, _)| file).filter(|it| paths.contains(&*it.path)).collect())
 }
 
 /// Whether an entry's command has run, as far as can be seen. After a no, files only hold later work.
@@ -91,6 +103,11 @@ pub fn has_run(entry: &Entry) -> bool {
         Item::File { path, .. } => {
             path.symlink_metadata().ok().is_none_or(|it| it.len() == 0) || is_as_committed(path)
         }
+        Item::Staged { repo, files, .. } => files.iter().take(8).all(|it| {
+            let path = repo.join(&*it.path);
+            is_as_committed(&path)
+                || !path.exists() && staged_now(repo, std::slice::from_ref(it)) == Some(Vec::new())
+        }),
         _ => true,
     };
     entry
@@ -109,6 +126,10 @@ fn is_reached_directly(path: &Path) -> bool {
 fn replaced_by(item: &Item) -> Option<AtRisk> {
     match item {
         Item::Stash { .. } => None,
+        Item::Staged { repo, files, .. } => {
+            let files = staged_now(repo, files).filter(|it| !it.is_empty())?;
+            Some(AtRisk::Staged { repo: repo.to_path_buf(), files })
+        }
         Item::Ref { repo, name, .. } => {
             let target = Repo::at(repo)?.commit(name)?;
             Some(AtRisk::Ref { repo: repo.to_path_buf(), name: name.clone(), target })
@@ -136,7 +157,10 @@ fn put_back(store: &Store, item: &Item) -> Result<()> {
         );
         Ok(())
     };
-    if let Item::Ref { pack: Some(pack), .. } | Item::Stash { pack: Some(pack), .. } = item {
+    if let Item::Ref { pack: Some(pack), .. }
+    | Item::Stash { pack: Some(pack), .. }
+    | Item::Staged { pack: Some(pack), .. } = item
+    {
         git(&["unpack-objects", "-q"], content(pack)?.into())?;
     }
     let repo = || Repo::at(path).context("its repository is gone");
@@ -170,6 +194,18 @@ fn put_back(store: &Store, item: &Item) -> Result<()> {
         Item::Stash { commit, .. } => {
             let subject = repo()?.git(["log", "-1", "--format=%s", commit])?;
             git(&["stash", "store", "-m", &subject, commit], Stdio::null())
+        }
+        Item::Staged { files, .. } => {
+            let record = |it: &Indexed| {
+                [
+                    format!("{} {}\t", it.mode, it.blob).as_bytes(),
+                    it.path.as_os_str().as_encoded_bytes(),
+                    b"\0",
+                ]
+                .concat()
+            };
+            let records: Vec<_> = files.iter().flat_map(record).collect();
+            git(&["update-index", "-z", "--index-info"], process::file_holding(&records)?.into())
         }
         Item::Folder { .. } => {
             if path.symlink_metadata().is_ok() {

@@ -128,16 +128,18 @@ impl Store {
             match item {
                 AtRisk::Path(path) => left_out = survey.add(path, false).err().or(left_out),
                 AtRisk::Ref { name, .. } => dropped.push(&**name),
-                AtRisk::Stash { .. } => {}
+                AtRisk::Stash { .. } | AtRisk::Staged { .. } => {}
             }
         }
         // Git has these, so no harm is done if they do not fit.
         touched.iter().for_each(|path| _ = survey.add(path, true));
 
-        let mut pack = |repo, commit| match pack(repo, commit, &dropped) {
+        let mut pack = |repo, fill: Fill| match pack(repo, fill) {
             Some(pack) if pack.len() as u64 > self.limits.bytes => {
-                left_out =
-                    Some(anyhow!("its commits are more than {} MB", self.limits.bytes >> 20));
+                left_out = Some(anyhow!(
+                    "what it drops from git is more than {} MB",
+                    self.limits.bytes >> 20
+                ));
                 Ok(None)
             }
             pack => pack.map(|pack| self.put(usage, &*pack)).transpose(),
@@ -149,12 +151,25 @@ impl Store {
                     repo: repo.clone().into(),
                     name: name.clone(),
                     target: target.clone(),
-                    pack: pack(repo, target)?,
+                    pack: pack(repo, &|objects, pack| {
+                        add_commits(objects, pack, target, &dropped)
+                    })?,
                 },
                 AtRisk::Stash { repo, commit } => Item::Stash {
                     repo: repo.clone().into(),
                     commit: commit.clone(),
-                    pack: pack(repo, commit)?,
+                    pack: pack(repo, &|objects, pack| {
+                        add_commits(objects, pack, commit, &dropped)
+                    })?,
+                },
+                AtRisk::Staged { repo, files } => Item::Staged {
+                    repo: repo.clone().into(),
+                    files: files.clone(),
+                    pack: pack(repo, &|_, pack| {
+                        files
+                            .iter()
+                            .try_for_each(|it| pack.insert_object(it.blob.parse().ok()?, None).ok())
+                    })?,
                 },
             });
         }
@@ -175,6 +190,8 @@ impl Store {
                 Item::File { content: self.put(usage, file)?, path: path.into(), mode, is_spare }
             });
         }
+        // The index goes back last, since moving a branch resets it.
+        entry.items.sort_by_key(|item| matches!(item, Item::Staged { .. }));
         let id =
             (!entry.items.is_empty()).then(|| self.write(&entry).map(|()| entry.id)).transpose()?;
         Ok(Kept { id, left_out })
@@ -226,11 +243,26 @@ impl Store {
     }
 }
 
-/// The objects that only this commit reaches once the `dropped` refs are gone, for `git gc` may take them.
-fn pack(repo: &Path, commit: &str, dropped: &[&str]) -> Option<git2::Buf> {
+type Fill<'a> = &'a dyn Fn(&git2::Repository, &mut git2::PackBuilder) -> Option<()>;
+
+/// A pack of objects that nothing will reach, for `git gc` may take them.
+fn pack(repo: &Path, fill: Fill) -> Option<git2::Buf> {
     let repo = Repo::at(repo)?;
     let objects = repo.objects().ok()?;
-    let (mut walk, mut builder) = (objects.revwalk().ok()?, objects.packbuilder().ok()?);
+    let (mut builder, mut pack) = (objects.packbuilder().ok()?, git2::Buf::new());
+    fill(objects, &mut builder)?;
+    (builder.object_count() > 0).then(|| builder.write_buf(&mut pack).ok())??;
+    Some(pack)
+}
+
+/// Adds what only this commit reaches once the `dropped` refs are gone.
+fn add_commits(
+    objects: &git2::Repository,
+    builder: &mut git2::PackBuilder,
+    commit: &str,
+    dropped: &[&str],
+) -> Option<()> {
+    let mut walk = objects.revwalk().ok()?;
     let tip = objects.revparse_single(commit).ok()?;
     walk.push(tip.id()).ok()?;
     for other in objects.references().ok()?.flatten() {
@@ -243,7 +275,5 @@ fn pack(repo: &Path, commit: &str, dropped: &[&str]) -> Option<git2::Buf> {
     if tip.as_tag().is_some() {
         builder.insert_object(tip.id(), None).ok()?;
     }
-    let mut pack = git2::Buf::new();
-    (builder.object_count() > 0).then(|| builder.write_buf(&mut pack).ok())??;
-    Some(pack)
+    Some(())
 }

@@ -72,7 +72,8 @@ const DOCKER: &str = "docker podman nerdctl finch";
 const COMPOSE: &str = "docker-compose podman-compose";
 const DOCKER_FLAGS: &str = "-c -e -f -h -l -m -p -u -v -w -H --add-host --cap-add --context --cpus --device --entrypoint \
     --env --env-file --file --gpus --host --hostname --index --label --link --memory --mount --name --net --network --platform \
-    --profile --project-directory --project-name --publish --pull --restart --shm-size --tmpfs --user --volume --volumes-from --workdir";
+    --profile --project-directory --project-name --publish --pull --restart --shm-size --tmpfs --user --volume --volumes-from --workdir \
+    --cap-drop --dns --expose --group-add --ip --ipc --log-driver --log-opt --pid --security-opt --ulimit --userns";
 const KUBECTL_FLAGS: &str = "-c -n -f --as --cluster --container --context --env --image --kubeconfig --namespace --restart --user";
 const SSH_FLAGS: &str = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w";
 const NODE_FLAGS: &str =
@@ -85,24 +86,24 @@ pub static WRAPPERS: &[Wrapper] = &[
     // The shell's own, and the system's.
     Wrapper { takes: Takes::Builtin, unless: "-v -V", ..wraps(&["command builtin noglob nocorrect"], "") },
     wraps(&["exec"], "-a"),
-    Wrapper { chdir: "-D --chdir", unless: "-l -e -v -V --list --edit", ..wraps(&["sudo doas run0 pkexec"], "-C -D -g -h -p -R -r -T -t -U -u --chdir --group --host --prompt --user") },
-    Wrapper { script: "-S --split-string", chdir: "-C --chdir", ..wraps(&["env genv"], "-C -P -S -u --chdir --split-string --unset") },
+    Wrapper { chdir: "-D --chdir", unless: "-l -e -v -V --list --edit", ..wraps(&["sudo doas run0 pkexec"], "-C -D -g -h -p -R -r -T -t -U -u --chdir --chroot --close-from --command-timeout --group --host --other-user --prompt --role --type --user") },
+    Wrapper { script: "-S --split-string", chdir: "-C --chdir", ..wraps(&["env genv"], "-a -C -P -S -u --argv0 --chdir --split-string --unset") },
     Wrapper { takes: Takes::Text, script: "-c --command", operands: 2, ..wraps(&["su sg"], "-c -g -s --command --shell") },
     Wrapper { script: "-c --command", ..wraps(&["runuser"], "-c -g -u --command --user") },
     Wrapper { takes: Takes::Nothing, script: "-c --command", operands: 1, ..wraps(&["script"], "-c --command") },
     Wrapper { operands: 1, ..wraps(&["timeout gtimeout"], "-k -s --kill-after --signal") },
-    Wrapper { operands: 1, script: "-c --command", ..wraps(&["flock"], "-c -E -w --command --timeout") },
+    Wrapper { operands: 1, script: "-c --command", ..wraps(&["flock"], "-c -E -w --command --conflict-exit-code --timeout --wait") },
     Wrapper { operands: 1, unless: "-p", ..wraps(&["taskset chrt gosu su-exec faketime"], "") },
     wraps(&["time gtime"], "-f -o --format --output"),
-    wraps(&["nice ionice"], "-c -n --adjustment --class"),
-    wraps(&["stdbuf"], "-e -i -o"),
+    wraps(&["nice ionice"], "-c -n --adjustment --class --classdata"),
+    wraps(&["stdbuf"], "-e -i -o --error --input --output"),
     wraps(&["strace ltrace"], "-e -o -p -s -u"),
     wraps(&["caffeinate"], "-t -w"),
     wraps(&["sshpass"], "-d -f -p"),
     wraps(&["xvfb-run"], "-e -f -n -p -s --server-args"),
     wraps(&["systemd-run"], "-E -p -u --property --unit"),
     wraps(&["nohup setsid busybox toybox chronic unbuffer fakeroot proxychains proxychains4 torsocks valgrind cross-env corepack shx"], ""),
-    Wrapper { takes: Takes::Text, ..wraps(&["watch cross-env-shell"], "-n --interval") },
+    Wrapper { takes: Takes::Text, ..wraps(&["watch cross-env-shell"], "-n -q --equexit --interval") },
     Wrapper { takes: Takes::Text, ..wraps(&["entr"], "") },
     Wrapper { takes: Takes::Text, ..wraps(&["watchexec"], "-e -f -i -w --exts --filter --ignore --watch") },
     Wrapper { takes: Takes::Text, operands: 16, ..wraps(&["at batch"], "-f -q -t") },

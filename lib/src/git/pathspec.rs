@@ -1,6 +1,7 @@
 //! Git's pathspecs, matched against paths from the top of the work tree.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::dirs;
@@ -32,7 +33,7 @@ struct Pattern {
 impl Pathspecs {
     /// A file, or a folder and all that is in it. The empty path is everything.
     pub fn of(path: impl Into<PathBuf>) -> Self {
-        Self { plain: [path.into()].into(), ..Self::default() }
+        Self::from_iter([path])
     }
 
     /// Words as given in `dir`, which like `root` has its links resolved.
@@ -86,6 +87,32 @@ impl Pathspecs {
         }
         self.patterns.iter().filter(|it| it.matches(path, is_on_disk)).map(|it| !it.is_guess).max()
     }
+
+    /// Whether it takes a path, by itself or with a folder above it, as `git clean` would.
+    pub fn covers(&self, path: &Path) -> bool {
+        let is_excluded = self.excluded.iter().any(|pattern| pattern.matches(path, true));
+        let is_matched = |folder| self.patterns.iter().any(|it| it.matches(folder, true));
+        !is_excluded
+            && path
+                .ancestors()
+                .any(|it| self.plain.contains(it) || it != Path::new("") && is_matched(it))
+    }
+
+    /// The paths that it names outright inside a folder.
+    pub fn inside<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = &'a PathBuf> {
+        self.plain.range(folder.to_path_buf()..).take_while(move |it| it.starts_with(folder))
+    }
+}
+
+impl<P: Into<PathBuf>> FromIterator<P> for Pathspecs {
+    fn from_iter<I: IntoIterator<Item = P>>(paths: I) -> Self {
+        Self { plain: paths.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+}
+
+/// The pathspec for exactly this path, whatever characters it has.
+pub fn literal(path: impl AsRef<Path>) -> OsString {
+    OsString::from_iter([":(literal)".as_ref(), path.as_ref().as_os_str()])
 }
 
 impl Pattern {

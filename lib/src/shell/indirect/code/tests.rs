@@ -3,7 +3,7 @@ use proptest::test_runner::RngSeed;
 
 use super::Language::*;
 use super::*;
-use crate::indirect::UNKNOWN;
+use crate::shell::unknown::UNKNOWN;
 
 fn found(language: Language, source: &str) -> String {
     let args = ["given".to_owned()];

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::{Budget, HERE, HOME, MAX_DEPTH, unknown};
-use crate::indirect::is_unknown;
+use crate::shell::unknown::is_unknown;
 
 /// Any other variable that the file does not set may come from the environment, so it is unknown.
 #[rustfmt::skip]

@@ -28,7 +28,7 @@ impl Token<'_> {
 pub const TEMPLATE: &str = "\"(";
 pub const COMMAND: &str = "`(";
 /// The name that stands for a regular expression.
-pub const PATTERN: &str = "/pattern/";
+const PATTERN: &str = "/pattern/";
 
 const MAX_NESTING: usize = 4;
 const LONG_MARKS: &[&str] = &[
@@ -297,7 +297,7 @@ impl<'a> Lexer<'a> {
 }
 
 fn is_word(c: char) -> bool {
-    c.is_alphanumeric() || c == '_' || crate::indirect::is_unknown(c)
+    c.is_alphanumeric() || c == '_' || crate::shell::unknown::is_unknown(c)
 }
 
 fn word_length(text: &str) -> usize {

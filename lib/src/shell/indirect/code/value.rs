@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::indirect::{UNKNOWN, is_unknown};
+use crate::shell::unknown::{UNKNOWN, is_unknown};
 
 /// A value built past this size is unknown. Every value counts for some, so this bounds nesting.
 const MAX_SIZE: usize = 1 << 17;
@@ -117,7 +117,7 @@ impl Value {
     }
 
     /// Applies `how` to every pairing of the two values' choices.
-    pub fn combine(&self, other: &Value, how: impl Fn(&str, &str) -> String) -> Value {
+    fn combine(&self, other: &Value, how: impl Fn(&str, &str) -> String) -> Value {
         if self.size() * other.choices().len() + other.size() * self.choices().len() > 2 * MAX_SIZE
         {
             return Unknown;

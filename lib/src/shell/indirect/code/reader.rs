@@ -12,7 +12,7 @@ use super::{Action, Language, Surroundings};
 
 const MAX_DEPTH: usize = 64;
 /// No decision looks further ahead than this many tokens.
-pub const LOOKAHEAD: usize = 96;
+const LOOKAHEAD: usize = 96;
 const MAX_NAME: usize = 100;
 const OPERATORS: &[&str] = &[
     "+", ".", "/", "%", "||", "??", "&&", "?", "-", "*", "==", "===", "!=", "!==", "<", ">", "<=",

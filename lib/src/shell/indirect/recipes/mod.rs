@@ -14,7 +14,7 @@ mod tests;
 pub use just::just;
 pub use make::make;
 
-use super::UNKNOWN;
+use crate::shell::UNKNOWN;
 
 const MAX_DEPTH: usize = 64;
 const HOME: &str = "${HOME}";

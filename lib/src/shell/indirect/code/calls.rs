@@ -5,7 +5,7 @@ use super::reader::Reader;
 use super::tokens::{Token, tokenize};
 use super::value::Value;
 use super::{Action, Language};
-use crate::indirect::{UNKNOWN, is_unknown};
+use crate::shell::unknown::{UNKNOWN, is_unknown};
 use crate::text::quote;
 
 /// Stands for any freshly made temporary folder.

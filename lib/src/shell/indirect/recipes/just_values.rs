@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Budget, HERE, HOME, MAX_DEPTH, unknown};
-use crate::indirect::is_unknown;
+use crate::shell::unknown::is_unknown;
 use crate::text::quote;
 
 const QUOTES: &[&str] = &["'''", "\"\"\"", "```", "'", "\"", "`"];
