@@ -1,10 +1,6 @@
 use insta::assert_snapshot;
 use serde_json::{Value, json};
-use tenter_testkit::{Answer, Client, Program, Sandbox, binary};
-
-fn write(guard: &Program, path: &str, content: &str) -> Answer {
-    guard.call("Write", json!({"file_path": path, "content": content}))
-}
+use tenter_testkit::{Client, Program, Sandbox, binary};
 
 /// Each line is a verdict and a command.
 #[track_caller]
@@ -29,18 +25,18 @@ fn names_are_matched_whole_in_any_case_and_through_links() {
     project.sh("ln -s .env notes.txt; ln -s absent.key dangling; ln -s ~/.ssh keys");
     let guard = project.hook("protect-paths");
     for path in [".env", ".env.local", "a/prod.env", ".ENV", "src/../.env", "notes.txt"] {
-        assert!(write(&guard, path, "x").asks(), "{path}");
+        assert!(guard.write(path, "x").asks(), "{path}");
     }
     for path in "package-lock.json pnpm-lock.yaml bun.lock poetry.lock credentials.json .netrc a.pem example.com.KEY id_ed25519 keys/work dangling yarn.lock a/go.sum cargo.lock".split(' ') {
-        assert!(write(&guard, path, "x").blocks(), "{path}");
+        assert!(guard.write(path, "x").blocks(), "{path}");
     }
     for path in "app.environment.ts .envrc .env.example .env.template .env.dist a.key.sample id_rsa.pub id_rsa.py keys/config api.key.ts".split(' ') {
-        assert_eq!(write(&guard, path, "x").to_string(), "exit 0\n", "{path}");
+        assert_eq!(guard.write(path, "x").to_string(), "exit 0\n", "{path}");
     }
     assert!(guard.call("NotebookEdit", json!({"notebook_path": ".env", "new_source": ""})).asks());
     guard.call("Read", json!({"file_path": ".env"})).assert_silent();
-    assert!(write(&guard.clone().headless(), ".env", "x").blocks());
-    assert_snapshot!(write(&guard, "uv.lock", "x"), @r"
+    assert!(guard.clone().headless().write(".env", "x").blocks());
+    assert_snapshot!(guard.write("uv.lock", "x"), @r"
     block [protect-paths] This would write uv.lock, which is a lockfile (rule `lockfile`).
     Instead: Change the manifest and run `uv lock`, which regenerates it. The user can make the change, or list the path in `allow` under [protect-paths].
     To let this exact call through once, the user can run: tenter allow ID

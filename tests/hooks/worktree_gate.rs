@@ -1,13 +1,9 @@
 use insta::assert_snapshot;
 use serde_json::json;
-use tenter_testkit::{Answer, Program, Sandbox};
+use tenter_testkit::Sandbox;
 
 fn project() -> Sandbox {
     Sandbox::new().file("a.rs", "a").file("b.rs", "b").file(".gitignore", "out/").committed()
-}
-
-fn edit(hook: &Program, file: &str) -> Answer {
-    hook.call("Write", json!({"file_path": file, "content": "x"}))
 }
 
 #[test]
@@ -24,14 +20,14 @@ fn the_first_file_is_free_however_it_is_spelt_and_the_second_is_not() {
         "../alias/a.rs",
         "../notes",
     ] {
-        edit(&hook, file).assert_silent();
+        hook.write(file, "x").assert_silent();
     }
-    assert_snapshot!(edit(&hook, "b.rs"), @"block [worktree-gate] b.rs is in the main checkout at ~/project, where this session has already edited a.rs. Larger work belongs in a worktree: use `EnterWorktree` or `git worktree add`, carry the first change over, and make this edit there.");
-    assert!(edit(&hook, "new/folder/c.rs").blocks());
-    edit(&hook, "a.rs").assert_silent();
-    edit(&hook, "out/other").assert_silent();
-    edit(&hook.clone().headless(), "b.rs").assert_silent();
-    edit(&hook.session("other"), "b.rs").assert_silent();
+    assert_snapshot!(hook.write("b.rs", "x"), @"block [worktree-gate] b.rs is in the main checkout at ~/project, where this session has already edited a.rs. Larger work belongs in a worktree: use `EnterWorktree` or `git worktree add`, carry the first change over, and make this edit there.");
+    assert!(hook.write("new/folder/c.rs", "x").blocks());
+    hook.write("a.rs", "x").assert_silent();
+    hook.write("out/other", "x").assert_silent();
+    hook.clone().headless().write("b.rs", "x").assert_silent();
+    hook.session("other").write("b.rs", "x").assert_silent();
 }
 
 #[test]
@@ -40,7 +36,7 @@ fn of_parallel_edits_one_takes_the_free_slot() {
     let hook = &project.hook("worktree-gate");
     let passed = std::thread::scope(|scope| {
         let edits: Vec<_> =
-            (0..12).map(|n| scope.spawn(move || edit(hook, &format!("{n}.rs")))).collect();
+            (0..12).map(|n| scope.spawn(move || hook.write(&format!("{n}.rs"), "x"))).collect();
         edits.into_iter().map(|edit| edit.join().unwrap()).filter(|answer| !answer.blocks()).count()
     });
     assert_eq!(passed, 1);
@@ -54,8 +50,8 @@ fn a_submodule_is_no_linked_worktree_unless_it_is_in_one() {
         git worktree add -q ~/linked; git -C ~/linked submodule -q update --init");
     let hook = project.hook("worktree-gate");
     for (folder, is_gated) in [("dep", true), ("../linked", false), ("../linked/dep", false)] {
-        edit(&hook, &format!("{folder}/a.rs")).assert_silent();
-        assert_eq!(edit(&hook, &format!("{folder}/b.rs")).blocks(), is_gated, "{folder}");
+        hook.write(&format!("{folder}/a.rs"), "x").assert_silent();
+        assert_eq!(hook.write(&format!("{folder}/b.rs"), "x").blocks(), is_gated, "{folder}");
     }
 }
 
@@ -77,13 +73,13 @@ fn it_is_silent_where_a_worktree_is_no_answer() {
         let project = project();
         project.sh(&setup);
         let hook = project.hook("worktree-gate");
-        edit(&hook, "a.rs").assert_silent();
-        assert_eq!(edit(&hook, "b.rs").blocks(), is_gated, "{setup}");
+        hook.write("a.rs", "x").assert_silent();
+        assert_eq!(hook.write("b.rs", "x").blocks(), is_gated, "{setup}");
     }
     let project = project();
     project.sh("git clone -q . ~/.claude");
     for file in ["../.claude/plans/a.md", "../.claude/plans/b.md"] {
-        edit(&project.hook("worktree-gate"), file).assert_silent();
+        project.hook("worktree-gate").write(file, "x").assert_silent();
     }
 }
 
@@ -91,11 +87,11 @@ fn it_is_silent_where_a_worktree_is_no_answer() {
 fn after_its_blocks_it_asks_until_an_edit_has_landed() {
     let project = project();
     let hook = project.hook("worktree-gate");
-    edit(&hook, "a.rs").assert_silent();
-    assert_eq!([(); 3].map(|()| edit(&hook, "b.rs").blocks()), [true; 3]);
-    assert!(edit(&hook, "b.rs").asks() && edit(&hook, "c.rs").asks());
+    hook.write("a.rs", "x").assert_silent();
+    assert_eq!([(); 3].map(|()| hook.write("b.rs", "x").blocks()), [true; 3]);
+    assert!(hook.write("b.rs", "x").asks() && hook.write("c.rs", "x").asks());
     project.write("b.rs", "allowed");
-    edit(&hook, "d.rs").assert_silent();
+    hook.write("d.rs", "x").assert_silent();
 }
 
 #[test]
@@ -114,9 +110,9 @@ fn a_fix_brings_its_tests_along() {
     let project = project();
     let hook = project.hook("worktree-gate");
     for file in ["tests/a.rs", "a.rs", "a.test.ts", "tests/data/a.json"] {
-        edit(&hook, file).assert_silent();
+        hook.write(file, "x").assert_silent();
     }
-    assert!(edit(&hook, "latest.rs").assert_says("already edited a.rs.").blocks());
+    assert!(hook.write("latest.rs", "x").assert_says("already edited a.rs.").blocks());
     project.write(".claude/tenter.toml", "worktree-gate.free_files = 0");
-    assert!(edit(&hook, "tests/a.rs").blocks());
+    assert!(hook.write("tests/a.rs", "x").blocks());
 }

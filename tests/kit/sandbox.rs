@@ -194,6 +194,10 @@ impl Program<'_> {
         self.event("PreToolUse", json!({"tool_name": tool, "tool_input": input}))
     }
 
+    pub fn write(&self, file: &str, content: &str) -> Answer {
+        self.call("Write", json!({"file_path": file, "content": content}))
+    }
+
     pub fn bash(&self, command: &str) -> Answer {
         self.call("Bash", json!({"command": command}))
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tenter::gate::StopGate;
-use tenter::git::Repo;
+use tenter::git::{Repo, git2};
 use tenter::prelude::*;
 use tenter::text;
 use tenter::transcript::{Bookmarks, Row, Transcript};
@@ -62,7 +62,7 @@ fn check(ctx: &Context) -> Result<Verdict> {
         if repo.is_listed(&allow, &ctx.dirs) || repo.is_mid_operation() {
             continue;
         }
-        for branch in repo.branches_committed_on(began) {
+        for branch in branches_committed_on(&repo, began) {
             let head = repo.commit(
                 branch.as_ref().map_or("HEAD".into(), |it| format!("refs/heads/{it}")).as_str(),
             );
@@ -146,4 +146,23 @@ fn describe(ctx: &Context, repo: &Repo, branch: Option<&str>, count: usize) -> S
         _ => format!("Use {push}."),
     };
     format!("{found} {branch}{}. {advice}", diverged.unwrap_or_default())
+}
+
+/// The branch that is checked out, which is `None` for a detached head, and then those that
+/// this checkout has committed on and left after `since`.
+fn branches_committed_on(repo: &Repo, since: Option<Timestamp>) -> Vec<Option<String>> {
+    let (mut branches, mut left) = (vec![repo.branch()], None);
+    let log = repo.objects().ok().and_then(|objects| objects.reflog("HEAD").ok());
+    let is_recent = |entry: &git2::ReflogEntry| {
+        entry.committer().when().seconds() >= since.map_or(0, Timestamp::as_second)
+    };
+    for entry in log.iter().flat_map(git2::Reflog::iter).take_while(is_recent) {
+        let message = String::from_utf8_lossy(entry.message_bytes().unwrap_or_default());
+        if let Some(moved) = message.strip_prefix("checkout: moving from ") {
+            left = moved.split(' ').next().map(String::from);
+        } else if message.starts_with("commit") && left.is_some() && !branches.contains(&left) {
+            branches.push(left.clone());
+        }
+    }
+    branches
 }

@@ -35,25 +35,6 @@ impl Repo {
         self.git(["rev-list", "--count", &since, tip, "--not", "--remotes"]).ok()?.parse().ok()
     }
 
-    /// The branch that is checked out, which is `None` for a detached head, and then those that
-    /// this checkout has committed on and left after `since`.
-    pub fn branches_committed_on(&self, since: Option<Timestamp>) -> Vec<Option<String>> {
-        let (mut branches, mut left) = (vec![self.branch()], None);
-        let log = self.objects().ok().and_then(|objects| objects.reflog("HEAD").ok());
-        let is_recent = |entry: &git2::ReflogEntry| {
-            entry.committer().when().seconds() >= since.map_or(0, Timestamp::as_second)
-        };
-        for entry in log.iter().flat_map(git2::Reflog::iter).take_while(is_recent) {
-            let message = String::from_utf8_lossy(entry.message_bytes().unwrap_or_default());
-            if let Some(moved) = message.strip_prefix("checkout: moving from ") {
-                left = moved.split(' ').next().map(String::from);
-            } else if message.starts_with("commit") && left.is_some() && !branches.contains(&left) {
-                branches.push(left.clone());
-            }
-        }
-        branches
-    }
-
     pub fn upstream(&self, branch: &str) -> Option<Upstream> {
         let upstream = self.upstream_ref(branch)?;
         let range = format!("refs/heads/{branch}...{upstream}");

@@ -37,6 +37,8 @@ pub const MAX_LENGTH: usize = 1 << 20;
 pub const MAX_DEPTH: usize = 64;
 /// The most calls that a line may come to, with its loops unrolled.
 pub const MAX_CALLS: usize = 50_000;
+/// The programs whose language this reads.
+const SHELLS: &str = "sh bash zsh dash ksh ash mksh";
 
 #[derive(Debug, Default)]
 pub struct Line {

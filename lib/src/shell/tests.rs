@@ -112,6 +112,11 @@ fn wrappers_are_seen_through() {
         Path::new("/"),
         &[
             ("sudo -u root env A=1 timeout -s 9 5 nice -n 3 x -f", &["-f"]),
+            ("stdbuf --output L flock --wait 1 f ionice --classdata 7 x 1", &["1"]),
+            (
+                "echo 1 | xargs --max-chars 99 x; docker run --ulimit n=1 alpine x 2",
+                &["1", "[…] 2"],
+            ),
             ("command -v x; sudo -l x; bash -n -c x", &[]),
             ("bash -lc 'x \"$1\"' _ one; eval x two; echo x three | sh", &["one", "two", "three"]),
             ("echo a b | xargs x -f; echo c | xargs -I% x %.bak", &["-f|a|b", "c.bak"]),

@@ -38,7 +38,6 @@ pub enum Action {
     Receives {
         from: PathBuf,
         moves: bool,
-        clobbers: bool,
     },
     MovesAway {
         to: PathBuf,

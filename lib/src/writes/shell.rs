@@ -54,13 +54,13 @@ impl<'a> Found<'a> {
                     }
                 }
             }
-            Effect::Transfer { from, to, moves, clobbers } => {
+            Effect::Transfer { from, to, moves, .. } => {
                 for (from, to) in transfers(dir, &from, &to) {
                     let content = self.content_of(&from);
                     if moves {
                         self.push(call, &from, Action::MovesAway { to: to.clone() }, Content::Gone);
                     }
-                    self.push(call, &to, Action::Receives { from, moves, clobbers }, content);
+                    self.push(call, &to, Action::Receives { from, moves }, content);
                 }
             }
         }

@@ -121,7 +121,7 @@ fn an_archive_is_judged_by_what_it_lands_on() {
 }
 
 #[test]
-fn the_state_is_read_without_a_lock_and_proves_nothing_after_its_deadline() {
+fn the_state_is_read_once_without_a_lock_and_proves_nothing_after_its_deadline() {
     let sandbox = Sandbox::new().file("a", "1").committed();
     // A stale time would make a plain status write the index anew.
     let index = || sandbox.sh("ls -i .git/index; cksum .git/index");
@@ -130,7 +130,10 @@ fn the_state_is_read_without_a_lock_and_proves_nothing_after_its_deadline() {
     sandbox.hook("firewall").bash("git reset --hard").assert_silent();
     assert_eq!(before, index());
 
+    let stand_in = sandbox.hook("firewall").env("PATH", sandbox.path("~/bin"));
+    sandbox.write("~/bin/git", "#!/bin/sh\necho run >> ~/runs\n");
+    stand_in.bash("git stash; git reset --hard").assert_silent();
+    assert_eq!(sandbox.read("~/runs"), "run\n");
     sandbox.write("~/bin/git", "#!/bin/sh\nexec /bin/sleep 60\n");
-    let slow = sandbox.hook("firewall").env("PATH", sandbox.path("~/bin"));
-    assert!(slow.bash("git reset --hard").assert_says("is not known").asks());
+    assert!(stand_in.bash("git reset --hard").assert_says("is not known").asks());
 }

@@ -6,9 +6,7 @@ use super::scope::POSITIONAL;
 use super::{CALL_WEIGHT, Exit, Status, Walker};
 use crate::shell::indirect::code::{self, Action, Language, Surroundings};
 use crate::shell::unknown::{Origin, UNKNOWN, is_unknown};
-use crate::shell::{Arg, Call, Flags, Redirect, is_among};
-
-const SHELLS: &str = "sh bash zsh dash ksh ash mksh";
+use crate::shell::{Arg, Call, Flags, Redirect, SHELLS, is_among};
 
 /// How much of the line's work one script on disk may use.
 const SCRIPT_SHARE: usize = 5_000 * CALL_WEIGHT;

@@ -106,13 +106,7 @@ impl<'a> Reader<'a> {
             }
             [Name(_), Mark("=>"), ..] if javascript => self.function(&ahead[..1], 2),
             [Mark("("), ..] if javascript => {
-                let length = group_length(ahead)?;
-                matches!(
-                    ahead[length..],
-                    [Mark("=>"), ..] | [Mark(":"), Name(_), Mark("=>" | "<"), ..]
-                )
-                .then_some(())?;
-                self.function(&ahead[..length], length + 1);
+                self.function_before("=>", ahead)?;
             }
             [Name("async"), ..] => self.at += 1,
             [Name("except" | "continue" | "next"), ..] => {
@@ -125,13 +119,7 @@ impl<'a> Reader<'a> {
                     && matches!(rest, [Mark("("), ..])
                     && !["while", "switch"].contains(name) =>
             {
-                let length = group_length(rest)?;
-                matches!(
-                    rest[length..],
-                    [Mark("{"), ..] | [Mark(":"), Name(_), Mark("{" | "<"), ..]
-                )
-                .then_some(())?;
-                self.function(&rest[..length], length + 1);
+                self.function_before("{", rest)?;
             }
             [Mark("|"), rest @ ..] if matches!(previous, Some(Name("do") | Mark("{"))) => {
                 let length = rest.iter().position(|token| *token == Mark("|"))?;
@@ -190,6 +178,17 @@ impl<'a> Reader<'a> {
                 self.variables.set(name, value);
             }
         }
+    }
+
+    /// Parameters in brackets, if `opener` follows them, perhaps after a return type.
+    fn function_before(&mut self, opener: &str, tokens: &'a [Token<'a>]) -> Option<()> {
+        let length = group_length(tokens)?;
+        let opens = match tokens[length..] {
+            [Mark(":"), Name(_), Mark(mark), ..] => mark == opener || mark == "<",
+            [Mark(mark), ..] => mark == opener,
+            _ => false,
+        };
+        opens.then(|| self.function(&tokens[..length], length + 1))
     }
 
     fn function(&mut self, parameters: &'a [Token<'a>], length: usize) {

@@ -4,9 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::just_values::{Values, eat, peek, token};
 use super::{MAX_DEPTH, logical_lines, unknown};
+use crate::shell::{SHELLS, is_among};
 use crate::text::quote;
-
-const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "ksh"];
 
 /// The shell texts of `just WORDS`: any `NAME=VALUE`, then recipes with their arguments, without flags.
 pub fn just(justfile: &str, words: &[String]) -> Vec<String> {
@@ -255,7 +254,7 @@ fn attribute<'a>(mut attributes: &'a str, name: &str) -> Option<&'a str> {
 
 /// A script in another language becomes the input of its interpreter.
 fn as_script(interpreter: &str, code: &str) -> String {
-    let is_shell = interpreter.split([' ', '/']).any(|word| SHELLS.contains(&word));
+    let is_shell = interpreter.split([' ', '/']).any(|word| is_among(SHELLS, word));
     if is_shell {
         code.into()
     } else {
