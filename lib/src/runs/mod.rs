@@ -1,6 +1,7 @@
 //! Which calls of a line exercise code, and what their output says.
 
 mod report;
+mod stacked;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -72,6 +73,7 @@ pub fn of<'a>(line: &'a Line, extra: &[String]) -> Vec<Run<'a>> {
     for (index, call) in line.calls.iter().enumerate().rev() {
         let own = || checker(call).or_else(|| is_extra(call, extra).then_some(Kind::Test));
         let found = match leads_to_check[index] {
+            true if is_among(PACKAGE_MANAGERS, call.program()) => None,
             true => script(call).filter(|_| tool(call).0 == call.program()),
             false => own().or_else(|| task(call)).map(|kind| (kind, None)).or_else(|| script(call)),
         };
@@ -91,7 +93,7 @@ fn unversioned(program: &str) -> &str {
 }
 
 /// The tool that a call amounts to, and its arguments: `python -m pytest -q` is `pytest`, `-q`.
-pub fn tool(call: &Call) -> (&str, &[Arg]) {
+fn tool(call: &Call) -> (&str, &[Arg]) {
     let (mut program, mut args) = (call.program(), &call.args[..]);
     while is_among("python pypy py coverage node php", unversioned(program)) {
         let is_own = |arg: &Arg| arg.starts_with('-') && arg.as_str() != "-c" || arg.text == "run";

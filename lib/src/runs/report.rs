@@ -1,12 +1,12 @@
 //! What a test runner or a compiler says about its own run.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
 use super::Kind;
-use crate::text;
-
-/// More names than this tell nobody anything.
-const MAX_NAMES: usize = 500;
+use super::stacked::Stacked;
+use crate::{files, text};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -19,6 +19,10 @@ pub struct Counts {
 impl Counts {
     pub fn total(self) -> u64 {
         self.passed.saturating_add(self.failed).saturating_add(self.skipped)
+    }
+
+    fn out_of(all: u64, failed: u64, skipped: u64) -> Self {
+        Self { passed: all.saturating_sub(failed).saturating_sub(skipped), failed, skipped }
     }
 
     /// Reads a list such as `2 failed | 3 passed (5)`. Errors count as failures.
@@ -56,6 +60,8 @@ pub struct Report {
     pub suites: Vec<Counts>,
     /// The tests that ran and failed, as the runner names them. A file that does not compile has none.
     pub failed: Vec<String>,
+    /// The files or packages that could not be loaded, whose tests did not run.
+    pub unloaded: Vec<String>,
     /// A summary was seen that reports no failure.
     has_success: bool,
     has_failure: bool,
@@ -63,15 +69,19 @@ pub struct Report {
     tally: Counts,
     /// Failures as they are named in passing, without their file and group.
     brief: Vec<String>,
-    /// The items of numbered lists, which are failures only in a run that reports some.
-    numbered: Vec<String>,
+    stacked: Stacked,
+    /// The last line that was not blank.
+    previous: String,
     is_in_list: bool,
     /// How many tests unittest has said that it ran. Its verdict follows.
     ran: Option<u64>,
 }
 
 impl Report {
-    /// Reads the output of Vitest, Jest, pytest, cargo, nextest or Go, and the summaries or failed names of a few more.
+    /// More names than this tell nobody anything.
+    pub const MAX_NAMES: usize = 500;
+
+    /// Reads the output of each runner that has samples in `tests/runs`, and the failed names of a few more.
     pub fn read(kind: Kind, output: &str) -> Self {
         let mut report = Self::default();
         for line in output.lines().filter(|line| line.len() < 4096) {
@@ -81,12 +91,15 @@ impl Report {
                 report.read_summary(line);
                 report.read_short_summary(line);
                 report.read_failure(line);
+                report.stacked.read(line);
             }
             report.read_compiler(kind, line.trim_start());
         }
-        let numbered =
-            std::mem::take(&mut report.numbered).into_iter().filter(|_| report.has_failure);
-        for name in std::mem::take(&mut report.brief).into_iter().chain(numbered) {
+        if let Some((counts, names)) = std::mem::take(&mut report.stacked).finish() {
+            report.close(counts, counts.failed == 0);
+            report.brief.extend(names);
+        }
+        for name in std::mem::take(&mut report.brief) {
             if !report.failed.iter().any(|full| full.ends_with(&name)) {
                 report.failed.push(name);
             }
@@ -130,41 +143,28 @@ impl Report {
         }
     }
 
-    /// The summaries of unittest, Mocha, Node, Bun and RSpec.
+    /// The last two lines of unittest, and the summary of RSpec.
     fn read_short_summary(&mut self, line: &str) {
-        let words: Vec<_> =
-            line.trim_start_matches(['#', 'ℹ']).split_whitespace().take(9).collect();
+        let words: Vec<_> = line.split_whitespace().take(9).collect();
         let number = words.iter().find_map(|it| it.parse::<u64>().ok());
         match (&words[..], number) {
             (["Ran", _, "test" | "tests", "in", _], Some(ran)) => self.ran = Some(ran),
-            (["OK", rest @ ..], _) if let Some(ran) = self.ran.take() => {
-                let skipped = rest.iter().find_map(|it| {
-                    it.trim_matches(['(', ')', ',']).strip_prefix("skipped=")?.parse().ok()
-                });
-                let skipped = skipped.unwrap_or(0);
-                self.close(
-                    Counts { passed: ran.saturating_sub(skipped), failed: 0, skipped },
-                    true,
-                );
-            }
-            ([_, "passing", time], Some(passed)) if time.starts_with('(') => {
-                self.close(Counts { passed, ..Counts::default() }, true);
-            }
-            (["pass", _] | [_, "pass"], Some(passed)) => self.tally.passed = passed,
-            ([_, "failed"], Some(1..)) if !self.numbered.is_empty() => self.has_failure = true,
-            (["fail", _] | [_, "fail" | "failing"], Some(failed)) => {
-                self.close(Counts { failed, ..self.tally }, failed == 0);
-            }
-            (["cancelled", _] | [_, "error" | "errors"], Some(1..)) if !self.suites.is_empty() => {
-                self.has_failure = true
+            ([verdict @ ("OK" | "FAILED"), ..], _) if let Some(ran) = self.ran.take() => {
+                let items = line.split(['(', ',', ')']).filter_map(|it| it.trim().split_once('='));
+                let sum = |keys: &[&str]| {
+                    let own = items.clone().filter(|(key, _)| keys.contains(key));
+                    own.filter_map(|(_, number)| number.parse().ok()).fold(0, u64::saturating_add)
+                };
+                let failed = sum(&["failures", "errors", "unexpected successes"]);
+                let skipped = sum(&["skipped", "expected failures"]);
+                self.close(Counts::out_of(ran, failed, skipped), *verdict == "OK");
             }
             ([_, "example," | "examples,", failed, _, ..], Some(all))
                 if let Ok(failed) = failed.parse() =>
             {
                 let skipped = Counts::read(line).map_or(0, |it| it.skipped);
-                let passed = all.saturating_sub(failed).saturating_sub(skipped);
                 self.close(
-                    Counts { passed, failed, skipped },
+                    Counts::out_of(all, failed, skipped),
                     failed == 0 && !line.contains("error"),
                 );
             }
@@ -183,16 +183,20 @@ impl Report {
         // cargo's closing list, which is all that a tail of its output may show.
         let listed = line.strip_prefix("    ").filter(|_| self.is_in_list);
         self.is_in_list = listed.is_some() || line == "failures:";
-        let (names, name) = match line.trim_start().strip_prefix(['×', '✕', '✖']) {
+        let line = line.trim_start();
+        let (names, name) = match line.strip_prefix(['×', '✕', '✖']) {
             Some(rest) => (&mut self.brief, without_time(rest)),
-            None if let Some(name) = numbered_name(line) => (&mut self.numbered, Some(name)),
-            None => (&mut self.failed, listed.or_else(|| failed_name(line.trim_start()))),
+            None => (&mut self.failed, listed.or_else(|| failed_name(line))),
         };
-        if let Some(name) = name.map(str::trim).filter(|it| !it.is_empty())
-            && names.len() < MAX_NAMES
-            && !names.iter().any(|it| it == name)
-        {
-            names.push(name.into());
+        match name.map(str::trim) {
+            Some(file) if is_file(file) => note(&mut self.unloaded, file),
+            Some(name) => note(names, name),
+            None => {
+                note(&mut self.unloaded, unloaded_name(line, &self.previous).unwrap_or_default())
+            }
+        }
+        if !line.is_empty() {
+            line.clone_into(&mut self.previous);
         }
     }
 
@@ -203,6 +207,8 @@ impl Report {
             "error: test run failed",
             "error: doctest failed",
             "npm error Lifecycle script",
+            "Exception during run:",
+            "Error: No tests found",
             "BUILD FAILED",
             "[INFO] BUILD FAILURE",
         ];
@@ -214,6 +220,14 @@ impl Report {
             || kind != Kind::Test
                 && (line.contains(" error TS") || is_count && line.contains(" error"));
         self.has_success |= kind != Kind::Test && SUCCESSES.iter().any(|it| line.starts_with(it));
+    }
+}
+
+/// Adds a name to a list that does not have it yet.
+pub(super) fn note(names: &mut Vec<String>, name: &str) {
+    let name = name.trim();
+    if !name.is_empty() && names.len() < Report::MAX_NAMES && !names.iter().any(|it| it == name) {
+        names.push(name.into());
     }
 }
 
@@ -247,7 +261,14 @@ fn failed_name(line: &str) -> Option<&str> {
         "---" => Some(rest.strip_prefix("FAIL: ")?.rsplit_once(" (")?.0),
         // TAP, which Node writes to a pipe, and Bun
         "not" if !rest.contains(" # TODO") => Some(rest.strip_prefix("ok ")?.split_once(" - ")?.1),
-        "(fail)" => Some(rest.rsplit_once(" [").map_or(rest, |it| it.0)),
+        "(fail)" => {
+            Some(rest.rsplit_once(" [").filter(|it| it.1.ends_with("s]")).map_or(rest, |it| it.0))
+        }
+        "✗" => Some(rest.strip_suffix("s]")?.rsplit_once(" [")?.0),
+        // RSpec
+        "rspec" if rest.trim_start_matches('\'').starts_with("./") => {
+            Some(rest.split_once(" # ")?.1)
+        }
         // unittest, .NET, Maven and Gradle
         "FAIL:" => Some(rest.split_once(" (")?.0),
         "ERROR:" if rest.starts_with("test") && !rest.contains("_FailedTest") => {
@@ -262,10 +283,23 @@ fn failed_name(line: &str) -> Option<&str> {
     }
 }
 
-/// Mocha and Playwright number their failures.
-fn numbered_name(line: &str) -> Option<&str> {
-    let (number, name) = line.strip_prefix("  ")?.trim_start().split_once(") ")?;
-    number.parse::<u16>().ok().map(|_| name.trim_end_matches([' ', '─', ':']))
+/// What could not be loaded or compiled, as Vitest, Go, pytest, Jest, RSpec and cargo name it.
+fn unloaded_name<'a>(line: &'a str, previous: &'a str) -> Option<&'a str> {
+    match line.split_once([' ', '\t'])? {
+        ("FAIL", rest) if rest.ends_with(']') && !rest.contains(" > ") => rest.split(" [").next(),
+        ("ERROR", rest) if rest.contains(".py") => rest.split(" - ").next(),
+        ("●", "Test suite failed to run") => previous.strip_prefix("FAIL ")?.split(" (").next(),
+        ("An", rest) => rest.strip_prefix("error occurred while loading ")?.strip_suffix('.'),
+        ("error:", rest) => rest.strip_prefix("could not compile ")?.split(' ').next(),
+        _ => None,
+    }
+}
+
+/// Node reports a file that does not load as a test of that name.
+fn is_file(name: &str) -> bool {
+    let file = Path::new(files::name(name.as_ref()));
+    files::is_source(file)
+        && (name.starts_with('/') || !name.contains(' ') && files::is_test(name.as_ref()))
 }
 
 /// The name before a closing `23ms` or `(12 ms)`.

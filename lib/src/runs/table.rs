@@ -56,6 +56,7 @@ pub static CHECKERS: &[Checker] = &[
     row(Types, &["ty pyrefly", "check"]),
     row(Lint, &["flake8 pylint pyflakes"]),
     row(Lint, &["ruff", "check"]),
+    Checker { with: "--check", ..row(Lint, &["ruff", "format"]) },
     row(Build, &["uv poetry hatch maturin", "build"]),
 
     Checker { with: "-c", ..row(Build, &["go", "test"]) },

@@ -26,18 +26,19 @@ fn a_run_is_found_behind_wrappers_and_scripts() {
             "npm run e2e", "make test", "./gradlew :app:test", "mvn -q clean verify", "python manage.py test",
             "docker compose run app pytest", "yarn workspace web test", "mytool quick -v", "pytest -v",
             "node node_modules/jest/bin/jest.js", ".venv/bin/pytest", "tenter evidence run -- pytest",
+            "bundle exec rspec", "bun test", "bunx mocha", "pnpm exec playwright test", "poetry run python -m unittest",
         ]),
-        ("types,test", &["npm run ci"]),
+        ("types,test", &["npm run ci", "bun run ci"]),
         ("build", &["cargo test --no-run", "make -j4", "go build ./...", "pnpm build", "tsc -b"]),
         ("types", &["npx tsc --noEmit", "cargo check", "npm run check-types", "go vet ./..."]),
-        ("lint", &["ruff check .", "cargo clippy", "npm run lint", "cargo fmt --check"]),
+        ("lint", &["ruff check .", "cargo clippy", "npm run lint", "cargo fmt --check", "ruff format --check"]),
         ("script", &["python app.py", "./run.sh", "cargo run", "python -m app.cli"]),
         ("local request", &["curl -s localhost:3000/x", "http :8000/a", "wget -qO- http://127.0.0.1"]),
         ("", &[
             "pip install pytest", "grep jest package.json", "cat test_a.py", "git diff", "pytest --version", "tsc -v",
             "echo '12 passed' # pytest", "npm install vitest", "cargo test --help", "pytest --collect-only", "make -n test",
             "which pytest", "git commit -m 'cargo test'", "curl https://example.com -H 'Host: localhost'", "make clean",
-            "mytool slow", "cargo fmt", "vitest list", "npm view test", "python -c 'import pytest'", "cargo nextest list",
+            "mytool slow", "cargo fmt", "ruff format", "vitest list", "npm view test", "python -c 'import pytest'", "cargo nextest list",
         ]),
     ];
     for (expected, commands) in cases {
@@ -87,43 +88,30 @@ const FAILED: &[(&str, [&str; 2])] = &[
     ("cargo", ["tests::adds_zero", "big"]),
     ("nextest", ["tests::adds_zero", "big"]),
     ("go", ["TestAddsZero", "TestBig"]),
+    ("mocha", ["adds zero", "sum › handles 2 big numbers"]),
+    ("bun", ["adds zero", "sum > handles 2 big numbers"]),
+    ("node", ["adds zero", "handles 2 big numbers"]),
+    ("node-spec", ["adds zero", "handles 2 big numbers"]),
+    ("playwright", ["sum.test.js:7:1 › adds zero", "sum.test.js:10:3 › sum › handles 2 big numbers"]),
+    ("rspec", ["sum adds zero", "sum handles 2 big numbers"]),
+    ("unittest", ["test_adds_zero", "test_big"]),
 ];
 
 #[test]
-fn other_runners_name_their_failures() {
-    for (output, failed) in [
-        ("    not ok 1 - adds one\nnot ok 2 - later # TODO", "adds one"),
-        ("(fail) sum > adds one [0.12ms]", "sum > adds one"),
-        (
-            "ERROR: test_a (m.T.test_a)\nERROR: test_m (unittest.loader._FailedTest.test_m)",
-            "test_a",
-        ),
-        ("    1) adds one\n\n  0 passing (3ms)\n  1 failing", "adds one"),
-        ("  1) a.spec.ts:3:1 › adds one ────\n  1 failed", "a.spec.ts:3:1 › adds one"),
-        ("  1) a step that a test printed\n  1 passing (3ms)", ""),
-    ] {
-        assert_eq!(Report::read(Kind::Test, output).failed.join(", "), failed);
-    }
-}
-
-#[test]
-fn short_summaries_give_a_verdict() {
+fn what_a_test_prints_is_no_summary() {
     for (output, verdict, passed) in [
-        ("Ran 3 tests in 0.001s\n\nOK (skipped=1)", Some(true), 2),
-        ("Ran 3 tests in 0.001s\n\nFAILED (failures=1)", Some(false), 0),
-        ("OK\n3 passing cars", None, 0),
-        ("  3 passing (5ms)", Some(true), 3),
-        ("  3 passing (5ms)\n  1 failing", Some(false), 3),
-        ("ℹ tests 3\nℹ pass 3\nℹ fail 0\nℹ cancelled 0", Some(true), 3),
+        ("OK\n3 passing cars\n2 failed\n1 error\n4 passed", None, 0),
+        ("  1) a step that a test printed:\n  1 passing (3ms)", Some(true), 1),
+        ("not ok 2 - later # TODO\n# pass 1\n# fail 0", Some(true), 1),
         ("# pass 2\n# fail 0\n# cancelled 1", Some(false), 2),
-        (" 2 pass\n 1 fail", Some(false), 2),
-        ("3 examples, 0 failures, 1 pending", Some(true), 2),
-        ("0 examples, 0 failures, 1 error occurred outside of examples", Some(false), 0),
     ] {
         let report = Report::read(Kind::Test, output);
         let counted: u64 = report.suites.iter().map(|it| it.passed).sum();
         assert_eq!((report.verdict(), counted), (verdict, passed), "{output}");
+        assert_eq!(report.failed, [""; 0]);
     }
+    let errors = "ERROR: test_a (m.T.test_a)\nERROR: test_m (unittest.loader._FailedTest.test_m)";
+    assert_eq!(Report::read(Kind::Test, errors).failed, ["test_a"]);
 }
 
 #[test]
@@ -148,7 +136,11 @@ fn the_real_runners_are_read_with_colour_and_without() {
 fn what_does_not_compile_fails_no_test_and_a_lost_end_is_no_success() {
     for (runner, _) in FAILED {
         let broken = sample(&format!("{runner}.broken"));
-        assert_eq!((broken.verdict(), broken.failed), (Some(false), vec![]), "{runner}");
+        // All that unittest prints is a traceback.
+        let verdict = (*runner != "unittest").then_some(false);
+        assert_eq!((broken.verdict(), broken.failed), (verdict, vec![]), "{runner}");
+        let names_it = !is_among("mocha bun playwright unittest", runner);
+        assert_eq!(!broken.unloaded.is_empty(), names_it, "{runner}");
         let cut = sample(&format!("{runner}.end-cut"));
         assert!(cut.verdict() != Some(true) && cut.suites.is_empty(), "{runner}");
     }
@@ -160,7 +152,7 @@ proptest! {
 
     #[test]
     fn any_output_can_be_read(
-        output in "((FAIL|FAILED|×|●|---|Tests:|test result:|Failed| |\\[|\\]| - |::|ms|é|passed|9{1,20}|\x1b\\[|\r){0,8}\n){0,6}"
+        output in "((FAIL|FAILED|×|●|---|Tests:|test result:|Failed| |\\[|\\]| - |::|ms|é|1 failing|2 failed|  1\\) |:|passed|9{1,20}|\x1b\\[|\r){0,8}\n){0,6}"
     ) {
         let report = Report::read(Kind::Test, &output);
         prop_assert!(report.failed.is_empty() || report.verdict() == Some(false));

@@ -17,7 +17,7 @@ struct Manager {
     /// Subcommands that are followed by a script's name.
     runs: &'static str,
     /// Subcommands of its own, where any other word is a script. `None` if no other word is.
-    builtins: Option<&'static str>,
+    builtins: Option<&'static [&'static str]>,
 }
 
 const NODE_BUILTINS: &str = "add audit bin cache ci config create dedupe deploy dlx exec i import info init install link list ls \
@@ -26,8 +26,9 @@ const NODE_BUILTINS: &str = "add audit bin cache ci config create dedupe deploy 
 #[rustfmt::skip]
 const MANAGERS: &[Manager] = &[
     Manager { names: "npm", manifest: "package.json", table: "scripts", runs: "run run-script", builtins: None },
-    Manager { names: "pnpm yarn bun", manifest: "package.json", table: "scripts", runs: "run run-script", builtins: Some(NODE_BUILTINS) },
-    Manager { names: "composer", manifest: "composer.json", table: "scripts", runs: "run run-script", builtins: Some("install update require remove") },
+    Manager { names: "pnpm yarn", manifest: "package.json", table: "scripts", runs: "run run-script", builtins: Some(&[NODE_BUILTINS]) },
+    Manager { names: "bun", manifest: "package.json", table: "scripts", runs: "run run-script", builtins: Some(&[NODE_BUILTINS, "build test"]) },
+    Manager { names: "composer", manifest: "composer.json", table: "scripts", runs: "run run-script", builtins: Some(&["install update require remove"]) },
     Manager { names: "deno", manifest: "deno.json", table: "tasks", runs: "task", builtins: None },
 ];
 
@@ -105,9 +106,10 @@ impl Walker<'_> {
             words = flags.read_flags(&words[1..], &valued);
         }
         let (name, mut args) = words.split_first()?;
-        let is_shorthand = manager
-            .builtins
-            .map_or(is_among("test start stop restart", name), |own| !is_among(own, name));
+        let is_shorthand =
+            manager.builtins.map_or(is_among("test start stop restart", name), |own| {
+                !own.iter().any(|it| is_among(it, name))
+            });
         if call.program() == "npm" {
             args = flags.read_flags(args, &valued);
         }
