@@ -198,7 +198,8 @@ impl Tools {
     pub const WRITERS: &str = "Edit|Write|MultiEdit|NotebookEdit|Bash|Monitor";
 }
 
-/// Declares the module's `HOOK`. The doc comment is what users read.
+/// Declares the module's `HOOK`. The doc comment is what users read. As in a struct, it may end
+/// with `..BASE`, for the fields that several hooks have in common.
 ///
 /// ```ignore
 /// use tenter::prelude::*;
@@ -213,12 +214,15 @@ impl Tools {
 #[macro_export]
 macro_rules! hook {
     ($(#[doc = $doc:literal])+ $($field:ident: $value:expr),+ $(,)?) => {
+        $crate::hook! { $(#[doc = $doc])+ $($field: $value,)+ ..$crate::hook::Hook::DEFAULTS }
+    };
+    ($(#[doc = $doc:literal])+ $($field:ident: $value:expr,)+ ..$base:expr) => {
         $(#[doc = $doc])+
         #[allow(clippy::needless_update)]
         pub static HOOK: $crate::hook::Hook = $crate::hook::Hook {
             docs: concat!($($doc, "\n"),+),
             $($field: $value,)+
-            ..$crate::hook::Hook::DEFAULTS
+            ..$base
         };
     };
 }

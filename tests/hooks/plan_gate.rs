@@ -59,3 +59,17 @@ fn the_tree_is_searched_once() {
     project.sh("rm PLAN.md");
     edit(&project, "b.py").assert_silent();
 }
+
+#[test]
+fn the_globs_and_the_window_can_be_set() {
+    for (settings, counts) in [
+        ("globs = ['rfcs/*']", false),
+        ("window_days = 30000", false),
+        ("globs = ['rfcs/*']\nwindow_days = 30000", true),
+    ] {
+        let project = Sandbox::new().file("rfcs/1.txt", "Steps");
+        project.write(".claude/tenter.toml", format!("[plan-gate]\n{settings}"));
+        project.sh("touch -t 200101010000 rfcs/1.txt");
+        assert_eq!(edit(&project, "a.py").stdout.is_empty(), counts, "{settings}");
+    }
+}

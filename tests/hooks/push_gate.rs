@@ -102,3 +102,15 @@ fn it_is_silent_where_there_is_nowhere_to_push() {
         stop(&project).assert_silent();
     }
 }
+
+#[test]
+fn it_never_fetches_and_allow_takes_a_glob_of_paths() {
+    for (glob, blocks) in [("~/pro*", false), ("~/work/*", true)] {
+        let project =
+            project().file("~/.claude/tenter.toml", format!("push-gate.allow = ['{glob}']"));
+        project.sh("git -C ~/remote branch theirs main");
+        run(&project, COMMIT);
+        assert_eq!(stop(&project).blocks(), blocks, "{glob}");
+        assert_eq!(project.sh("git branch -r; test ! -e .git/FETCH_HEAD"), "  origin/main\n");
+    }
+}

@@ -1,4 +1,3 @@
-use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, ExitCode};
 
 use anyhow::Result;
@@ -60,8 +59,7 @@ fn run(site: &Site, kind: Option<String>, words: &[String]) -> Result<ExitCode> 
         ran.record.kind.name(),
         result(&ran.record)
     );
-    let code = ran.status.code().or(ran.status.signal().map(|signal| 128 + signal));
-    Ok(ExitCode::from(code.unwrap_or(1) as u8))
+    Ok(ExitCode::from(tenter::process::exit_code(ran.status) as u8))
 }
 
 fn list(site: &Site, limit: usize, json: bool) -> Result<ExitCode> {

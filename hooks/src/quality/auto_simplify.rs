@@ -16,7 +16,7 @@ hook! {
     on: &[PreToolUse.of(Tools::SHELL)],
     settings: &[Settings::TABLE, Reviewer::TABLE],
     example: r#"{"tool_input":{"command":"git commit -am 'Add retries'"}}"#,
-    timeout: review::LONGEST + 60,
+    timeout: super::checks::HOOK_TIMEOUT,
     run: check,
 }
 

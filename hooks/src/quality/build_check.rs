@@ -1,8 +1,9 @@
-use anyhow::bail;
+use anyhow::{bail, ensure};
 use tenter::prelude::*;
 
-use super::checks::{self, Job, LanguageName, Project};
-use super::feedback::{self, Memory};
+use super::after_edit;
+use super::checks::{self, Job, Project, check_settings};
+use super::compiler::{self, Memory};
 
 hook! {
     /// Confirms after each edit that the project still builds, even a large one.
@@ -11,25 +12,16 @@ hook! {
     /// `ts-check` does. With both installed, `tsc` runs once and each error appears once. If Node
     /// runs out of heap, it tries the next size and remembers the one that worked.
     name: "build-check",
-    on: &[PostToolUse.of(Tools::EDITORS)],
     settings: &[Settings::TABLE, checks::CHECKS],
-    example: r#"{"tool_input":{"file_path":"test.ts"}}"#,
-    self_check: checks::self_check,
-    timeout: checks::HOOK_TIMEOUT,
     run: check,
+    ..after_edit::CHECK
 }
 
-settings! {
-    pub struct Settings in "build-check" {
+check_settings! {
+    pub struct Settings in "build-check", timeout = 180 {
         /// Sizes of Node's heap to try, in megabytes.
         #[project(Sets)]
         heap_mb: Vec<u32> = vec![4096, 8192],
-        /// The languages to check, such as ["typescript", "rust", "python", "go"]. Empty is all.
-        #[project(Sets)]
-        languages: Vec<LanguageName> = Vec::new(),
-        /// Seconds that all attempts together may take, at most 600.
-        #[project(Sets)]
-        timeout: u64 = 180,
         /// The most lines in a report.
         #[project(Sets)]
         max_lines: usize = 20,
@@ -38,7 +30,7 @@ settings! {
 
 fn check(ctx: &Context) -> Result<Verdict> {
     let settings: Settings = ctx.settings();
-    feedback::after_edit(ctx, &settings.languages, "The build check", |project| {
+    after_edit::judge(ctx, &settings.languages, "The build check", |project| {
         build(project, &settings)
     })
 }
@@ -56,6 +48,7 @@ fn build(project: &Project, settings: &Settings) -> Result<Verdict> {
     check.heap_mb = heaps.next().copied();
     let mut outcome = check.attempt(deadline)?;
     while outcome.is_out_of_memory {
+        ensure!(check.heap_mb.is_some(), "`{}` was aborted", check.name());
         let Some(&larger) = heaps.next() else {
             bail!(
                 "`{}` ran out of memory. Add a larger size to `heap_mb` under [build-check]",
@@ -68,5 +61,5 @@ fn build(project: &Project, settings: &Settings) -> Result<Verdict> {
             Memory::update(ctx, &check, HOOK.name, |it| it.heap_mb = Some(larger));
         }
     }
-    Ok(feedback::compiler_verdict(&HOOK, project, &check, outcome, settings.max_lines))
+    Ok(compiler::verdict(&HOOK, project, &check, outcome, settings.max_lines))
 }

@@ -1,7 +1,7 @@
 use tenter::model::Reviewer;
 use tenter::prelude::*;
 
-use super::review::{self, Gate, pushed};
+use super::review::{Gate, pushed};
 
 hook! {
     /// Gets a second opinion on a branch before it is pushed.
@@ -13,7 +13,7 @@ hook! {
     on: &[PreToolUse.of(Tools::SHELL)],
     settings: &[Settings::TABLE, Reviewer::TABLE],
     example: r#"{"tool_input":{"command":"git push"}}"#,
-    timeout: review::LONGEST + 60,
+    timeout: super::checks::HOOK_TIMEOUT,
     run: check,
 }
 

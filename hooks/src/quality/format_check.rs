@@ -3,7 +3,8 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use tenter::prelude::*;
 
-use super::checks::{self, Formatting, Language, LanguageName, Project};
+use super::after_edit;
+use super::checks::{self, Formatting, Language, Project, check_settings};
 
 hook! {
     /// Says when an edited file is badly formatted, or formats it.
@@ -12,25 +13,16 @@ hook! {
     /// command that fixes the file, and is not repeated until the file has been tidy. With `--fix`
     /// or `fix = true` the file is formatted on write instead. It never blocks.
     name: "format-check",
-    on: &[PostToolUse.of(Tools::EDITORS)],
     settings: &[Settings::TABLE, checks::CHECKS],
-    example: r#"{"tool_input":{"file_path":"test.ts"}}"#,
-    self_check: checks::self_check,
-    timeout: checks::HOOK_TIMEOUT,
     run: check,
+    ..after_edit::CHECK
 }
 
-settings! {
-    pub struct Settings in "format-check" {
+check_settings! {
+    pub struct Settings in "format-check", timeout = 60 {
         /// `true` rewrites the file, and tells the model to read it again.
         #[project(Sets)]
         fix: bool = false,
-        /// The languages to check, such as ["typescript", "rust", "python", "go"]. Empty is all.
-        #[project(Sets)]
-        languages: Vec<LanguageName> = Vec::new(),
-        /// Seconds that the formatter may take, at most 600.
-        #[project(Sets)]
-        timeout: u64 = 60,
     }
 }
 

@@ -7,9 +7,11 @@ use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use tenter::model::{Access, Gateway, Model};
 use tenter::prelude::*;
-use tenter::review::{Diff, Report, Request};
+use tenter::review::{Diff, Report};
 use tenter::state::{self, Stored};
 use tenter::{text, worker};
+
+use super::review::Request;
 
 hook! {
     /// Has uncommitted work reviewed in the background when a turn ends. It never blocks.

@@ -1,12 +1,13 @@
 //! Quality gates.
 
+mod after_edit;
 pub mod auto_simplify;
 mod blame;
 pub mod build_check;
-pub mod checks;
+mod checks;
 pub mod codex_prepush_review;
-mod feedback;
-pub mod finder;
+mod compiler;
+mod finder;
 pub mod format_check;
 pub mod lint_check;
 pub mod matcha_offload_gate;

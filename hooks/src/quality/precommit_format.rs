@@ -6,21 +6,23 @@ use std::thread;
 use std::time::Instant;
 
 use anyhow::ensure;
+use ec4rs::property::EndOfLine;
 use tenter::commit::Prediction;
 use tenter::git::{Listing, Repo};
 use tenter::prelude::*;
 use tenter::shell::is_among;
 use tenter::{dirs, files, process};
 
-use super::checks::{self, Formatter, Language, LanguageName, Project};
+use super::checks::{self, Formatter, Language, Project, check_settings};
 
 hook! {
     /// Tidies the files of a commit just before it is made.
     ///
-    /// Turns CRLF into LF and applies the project's formatter. A file that was staged is staged
-    /// again; one that the same line goes on to add is changed on disk only. It leaves alone partly
-    /// staged files, binaries, links, batch files, patches, files that `.gitattributes` marks
-    /// `eol=crlf` or `-text` or gives a filter, and everything during a merge. It never blocks.
+    /// Turns CRLF into LF, unless `.editorconfig` or git's settings ask for CRLF, and applies the
+    /// project's formatter. A file that was staged is staged again; one that the same line goes on
+    /// to add is changed on disk only. It leaves alone partly staged files, binaries, links, batch
+    /// files, patches, files that `.gitattributes` marks `eol=crlf` or `-text` or gives a filter,
+    /// and everything during a merge. It never blocks.
     name: "precommit-format",
     on: &[PreToolUse.of(Tools::SHELL)],
     settings: &[Settings::TABLE, checks::CHECKS],
@@ -30,8 +32,8 @@ hook! {
     run: check,
 }
 
-settings! {
-    pub struct Settings in "precommit-format" {
+check_settings! {
+    pub struct Settings in "precommit-format", timeout = 60 {
         /// Whether CRLF becomes LF.
         #[project(Sets)]
         line_endings: bool = true,
@@ -44,12 +46,6 @@ settings! {
         /// Text, such as "[wip]", that turns it off for a commit whose message holds it.
         #[project(Sets)]
         skip_markers: Vec<String> = Vec::new(),
-        /// The languages to format, such as ["typescript", "rust", "python", "go"]. Empty is all.
-        #[project(Sets)]
-        languages: Vec<LanguageName> = Vec::new(),
-        /// Seconds that the formatters may take together, at most 600.
-        #[project(Sets)]
-        timeout: u64 = 60,
     }
 }
 
@@ -90,17 +86,13 @@ pub fn tidy(ctx: &Context, commits: &[Prediction]) -> Result<Verdict> {
     let deadline = checks::deadline(settings.timeout);
     let (mut changed, mut faults) = (Vec::new(), Vec::new());
     for commit in commits {
-        let message = commit.commit.as_ref().and_then(|it| it.message(ctx)).unwrap_or_default();
-        let is_skipped =
-            settings.skip_markers.iter().any(|it| !it.is_empty() && message.contains(it));
+        let is_skipped = has_marker(ctx, commit, &settings.skip_markers);
         if is_skipped || commit.is_merge || commit.repo().is_mid_operation() {
             continue;
         }
         let _lock = commit.lock_to_write(ctx);
         let candidates = candidates(ctx, commit, &settings, &mut faults)?;
-        // With this setting, CRLF on disk is git's own doing and never reaches a commit.
-        let converts = settings.line_endings
-            && commit.repo().config("core.autocrlf").is_none_or(|it| it != "true");
+        let converts = settings.line_endings && !checks_out_crlf(commit.repo());
         faults.extend(rewrite_all(&candidates, converts, deadline));
         let rewritten = || candidates.iter().filter(|it| it.is_rewritten());
         let staged: Vec<_> = rewritten().filter(|it| it.is_staged).collect();
@@ -128,6 +120,12 @@ pub fn tidy(ctx: &Context, commits: &[Prediction]) -> Result<Verdict> {
     verdict.notice =
         faults.first().and_then(|cause| ctx.could_not_run("The formatter", cause).notice);
     Ok(verdict)
+}
+
+/// Whether a commit's message holds one of a hook's `skip_markers`.
+pub fn has_marker(ctx: &Context, commit: &Prediction, markers: &[String]) -> bool {
+    let message = commit.commit.as_ref().and_then(|it| it.message(ctx)).unwrap_or_default();
+    markers.iter().any(|it| !it.is_empty() && message.contains(it))
 }
 
 fn candidates(
@@ -184,16 +182,28 @@ fn candidates(
     Ok(candidates)
 }
 
+/// If so, CRLF on disk is git's own doing and never reaches a commit.
+fn checks_out_crlf(repo: &Repo) -> bool {
+    let is = |key, values| repo.config(key).is_some_and(|it| is_among(values, &it.to_lowercase()));
+    is("core.autocrlf", "true yes on 1") || is("core.eol", "crlf") && !is("core.autocrlf", "input")
+}
+
+/// Whether an `.editorconfig` asks for CRLF in this file.
+fn wants_crlf(file: &Path) -> Result<bool> {
+    let properties = ec4rs::properties_of(file).context("an .editorconfig cannot be read")?;
+    Ok(properties.get() == Ok(EndOfLine::CrLf))
+}
+
 /// The paths whose attributes say that git, or a filter, owns their bytes.
 fn marked<'a>(repo: &Repo, paths: impl Iterator<Item = &'a Path>) -> Result<HashSet<PathBuf>> {
     let answer = with_paths(
         repo,
-        &["check-attr", "-z", "--stdin", "text", "eol", "filter", "working-tree-encoding"],
+        &["check-attr", "-z", "--stdin", "text", "crlf", "eol", "filter", "working-tree-encoding"],
         paths,
     )?;
     let fields: Vec<_> = answer.split('\0').collect();
     let is_marked = |[_, name, value]: &&[&str; 3]| match *name {
-        "text" => *value == "unset",
+        "text" | "crlf" => *value == "unset",
         "eol" => *value == "crlf",
         _ => !matches!(*value, "unspecified" | "unset"),
     };
@@ -244,7 +254,7 @@ fn rewrite(candidate: &Candidate, converts: bool, deadline: Instant) -> Result<(
         return Ok(());
     }
     candidate.is_ours.store(true, Ordering::Relaxed);
-    if converts && unix != *original {
+    if converts && unix != *original && !wants_crlf(file)? {
         checks::replace(file, &unix)?;
     }
     formatter.iter().try_for_each(|it| it.run(true, deadline).map(drop))

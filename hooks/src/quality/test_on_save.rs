@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use tenter::prelude::*;
 use tenter::text;
 
-use super::checks::{self, Job, LanguageName, Project};
-use super::{feedback, finder};
+use super::checks::{self, Job, Project, check_settings};
+use super::{after_edit, finder};
 
 hook! {
     /// Runs the tests of the file that was just edited.
@@ -15,12 +15,9 @@ hook! {
     /// itself. Go runs the package, and Rust the module or the `--test` target. The whole suite is
     /// never run. A failure gives the names of the failing tests and the end of the output.
     name: "test-on-save",
-    on: &[PostToolUse.of(Tools::EDITORS)],
     settings: &[Settings::TABLE, checks::CHECKS],
-    example: r#"{"tool_input":{"file_path":"test.ts"}}"#,
-    self_check: checks::self_check,
-    timeout: checks::HOOK_TIMEOUT,
     run: check,
+    ..after_edit::CHECK
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -30,17 +27,11 @@ pub enum OnFailure {
     Block,
 }
 
-settings! {
-    pub struct Settings in "test-on-save" {
+check_settings! {
+    pub struct Settings in "test-on-save", timeout = 60 {
         /// What a failure leads to: "note" or "block".
         #[project(Sets)]
         verdict: OnFailure = OnFailure::Note,
-        /// The languages to check, such as ["typescript", "rust", "python", "go"]. Empty is all.
-        #[project(Sets)]
-        languages: Vec<LanguageName> = Vec::new(),
-        /// Seconds that the tests may take, at most 600.
-        #[project(Sets)]
-        timeout: u64 = 60,
         /// The most lines in a report.
         #[project(Sets)]
         max_lines: usize = 20,
@@ -49,7 +40,7 @@ settings! {
 
 fn check(ctx: &Context) -> Result<Verdict> {
     let settings: Settings = ctx.settings();
-    feedback::after_edit(ctx, &settings.languages, "The tests", |project| test(project, &settings))
+    after_edit::judge(ctx, &settings.languages, "The tests", |project| test(project, &settings))
 }
 
 fn test(project: &Project, settings: &Settings) -> Result<Verdict> {

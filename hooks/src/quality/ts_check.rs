@@ -1,7 +1,8 @@
 use tenter::prelude::*;
 
-use super::checks::{self, Job, LanguageName, Project};
-use super::feedback::{self, Memory};
+use super::after_edit;
+use super::checks::{self, Job, Project, check_settings};
+use super::compiler::{self, Memory};
 
 hook! {
     /// Shows type errors right after the edit that caused them.
@@ -11,22 +12,13 @@ hook! {
     /// found there, are reported once and after that only counted. It is silent where the project has
     /// no type checker.
     name: "ts-check",
-    on: &[PostToolUse.of(Tools::EDITORS)],
     settings: &[Settings::TABLE, checks::CHECKS],
-    example: r#"{"tool_input":{"file_path":"test.ts"}}"#,
-    self_check: checks::self_check,
-    timeout: checks::HOOK_TIMEOUT,
     run: check,
+    ..after_edit::CHECK
 }
 
-settings! {
-    pub struct Settings in "ts-check" {
-        /// The languages to check, such as ["typescript", "rust", "python", "go"]. Empty is all.
-        #[project(Sets)]
-        languages: Vec<LanguageName> = Vec::new(),
-        /// Seconds that the check may take, at most 600.
-        #[project(Sets)]
-        timeout: u64 = 60,
+check_settings! {
+    pub struct Settings in "ts-check", timeout = 60 {
         /// The most lines in a report.
         #[project(Sets)]
         max_lines: usize = 20,
@@ -35,7 +27,7 @@ settings! {
 
 fn check(ctx: &Context) -> Result<Verdict> {
     let settings: Settings = ctx.settings();
-    feedback::after_edit(ctx, &settings.languages, "The type check", |project| {
+    after_edit::judge(ctx, &settings.languages, "The type check", |project| {
         check_types(project, &settings)
     })
 }
@@ -46,5 +38,5 @@ fn check_types(project: &Project, settings: &Settings) -> Result<Verdict> {
     };
     check.heap_mb = Memory::of(project.ctx, &check, super::build_check::HOOK.name).heap_mb;
     let outcome = check.run(checks::deadline(settings.timeout))?;
-    Ok(feedback::compiler_verdict(&HOOK, project, &check, outcome, settings.max_lines))
+    Ok(compiler::verdict(&HOOK, project, &check, outcome, settings.max_lines))
 }

@@ -8,7 +8,7 @@ use tenter::gate::StopGate;
 use tenter::prelude::*;
 use tenter::{files, text};
 
-use super::checks::{self, DID_NOT_RUN, Job, LanguageName, Problem, Project, Tally, tree};
+use super::checks::{self, DID_NOT_RUN, Job, Problem, Project, Tally, check_settings, tree};
 
 hook! {
     /// Stops a turn from ending with the project worse than it was.
@@ -27,23 +27,17 @@ hook! {
     run: check,
 }
 
-settings! {
-    pub struct Settings in "verify-gate" {
+check_settings! {
+    pub struct Settings in "verify-gate", timeout = 180 {
         /// `false` compares type errors only.
         #[project(Sets)]
         tests: bool = true,
-        /// Seconds that a baseline may take, at most 600.
+        /// Seconds that a baseline may take, at most 600. `timeout` is for the end of a turn.
         #[project(Sets)]
         arm_timeout: u64 = 60,
-        /// Seconds that the checks at the end of a turn may take, at most 600.
-        #[project(Sets)]
-        timeout: u64 = 180,
         /// Blocks in a row, after which the failures join the baseline.
         #[project(Sets)]
         max_blocks: u32 = 2,
-        /// The languages to check, such as ["typescript", "rust", "python", "go"]. Empty is all.
-        #[project(Sets)]
-        languages: Vec<LanguageName> = Vec::new(),
         /// The most lines in a list of failures.
         #[project(Sets)]
         max_lines: usize = 20,

@@ -109,10 +109,7 @@ fn a_failing_formatter_or_a_locked_index_leaves_the_file_as_it_was() {
 #[test]
 fn it_waits_for_the_hooks_that_are_reading_the_commit() {
     let repo = Sandbox::new().committed().file("a.txt", "a\r\n");
-    let root = repo.project.as_os_str().as_encoded_bytes();
-    let lock = format!("~/.local/state/tenter/commit-locks/{}", tenter::text::digest(root));
-    repo.write(&lock, "");
-    let reader = std::fs::File::open(repo.path(lock)).unwrap();
+    let reader = commit_lock(&repo);
     reader.lock_shared().unwrap();
     std::thread::scope(|scope| {
         let hook = scope.spawn(|| commit(&repo, "git add . && git commit -m Save"));
@@ -121,4 +118,28 @@ fn it_waits_for_the_hooks_that_are_reading_the_commit() {
         reader.unlock().unwrap();
         hook.join().unwrap().notes("a.txt");
     });
+}
+
+#[test]
+fn crlf_stays_where_the_project_asks_for_it() {
+    let Some(repo) = repository() else { return };
+    let config = "\u{feff}root = true\r\n[*.{ps1,py}]\r\nend_of_line = CRLF\r\n[unix/**]\r\nend_of_line = lf\r\n";
+    let repo =
+        repo.file(".editorconfig", config).file(".gitattributes", "old.txt -crlf\n").committed();
+    let files = ["a.ps1", "deep/b.ps1", "old.txt", "unix/c.ps1", "d.txt", "e.py"];
+    files.iter().for_each(|file| repo.write(file, "x=1\r\n"));
+    commit(&repo, "git add -A && git commit -m Save").notes("them: d.txt, e.py, unix/c.ps1.");
+    assert_eq!(repo.read("e.py"), "x = 1\r\n");
+
+    for (setup, is_converted) in [
+        ("git config core.autocrlf yes", false),
+        ("git config core.eol crlf", false),
+        ("mkdir .claude; echo 'precommit-format.line_endings = false' >.claude/tenter.toml", false),
+        ("git config core.autocrlf input", true),
+    ] {
+        let repo = Sandbox::new().committed().file("a.txt", "a\r\n");
+        repo.sh(setup);
+        commit(&repo, "git add a.txt && git commit -m Save");
+        assert_eq!(repo.read("a.txt") == "a\n", is_converted, "{setup}");
+    }
 }

@@ -2,7 +2,7 @@ use insta::assert_snapshot;
 use serde_json::json;
 use tenter_testkit::Sandbox;
 
-use super::{Edits, python_project, tool};
+use super::{Edits, commit_lock, python_project, tool};
 use crate::evidence::records;
 
 const COMMIT: &str = "git commit -am Change";
@@ -128,4 +128,38 @@ fn the_formatter_goes_first_where_it_is_installed() {
         json!({"hooks": {"PreToolUse": [{"hooks": [handler]}]}}).to_string(),
     );
     assert!(!hook.bash(COMMIT).assert_says("Tidied").stops());
+}
+
+#[test]
+fn nothing_is_read_while_the_formatter_is_writing() {
+    let project = checked().file("a.py", "bad\n");
+    let writer = commit_lock(&project);
+    writer.lock().unwrap();
+    std::thread::scope(|scope| {
+        let hook = scope.spawn(|| project.hook("pre-commit-verify").bash(COMMIT));
+        std::thread::sleep(std::time::Duration::from_millis(500));
+        assert_eq!(project.read("~/runs"), "");
+        project.write("a.py", "tidy\n");
+        writer.unlock().unwrap();
+        assert!(!hook.join().unwrap().stops());
+    });
+    assert_eq!(project.read("~/runs"), "\n");
+}
+
+#[test]
+fn each_project_of_the_commit_is_checked_types_first_and_shows_its_last_30_lines() {
+    let projects = ["api", "idle", "web"].into_iter();
+    let project =
+        projects.fold(Sandbox::new(), |it, dir| it.file(format!("{dir}/setup.py"), "")).committed();
+    let step = |name, then| {
+        format!("{name} = ['sh', '-c', 'echo {name} ${{PWD##*/}} >>~/runs; {then}']\n")
+    };
+    let steps = step("types", "true")
+        + &step("lint", "test ${PWD##*/} = api || ! seq 40")
+        + &step("test", "true");
+    project.configure(&format!("[checks.python]\n{steps}"));
+    project.sh("echo x | tee api/a.py web/a.py; git add -A");
+    let answer = project.hook("pre-commit-verify").bash(COMMIT);
+    assert!(answer.assert_says("fails in web, on main:\n11\n12\n").blocks());
+    assert_eq!(project.read("~/runs"), "types api\nlint api\ntypes web\nlint web\n");
 }

@@ -124,3 +124,41 @@ fn go_is_vetted_built_formatted_and_tested_by_package() {
     repo.save("build-check", FILE, &source("1")).blocks_with("svc/go.mod:1: unknown directive");
     repo.save("lint-check", FILE, &source("1")).only_notices("go.mod");
 }
+
+#[test]
+fn a_missing_symbol_is_named_and_a_missing_linker_is_a_notice() {
+    let Some(_) = tool("cargo") else { return };
+    let project = Sandbox::new().file("Cargo.toml", "[package]\nname = 'a'\nedition = '2021'\n");
+    let source = "extern \"C\" { fn nowhere(); }\nfn main() { unsafe { nowhere() } }\n";
+    project
+        .save("build-check", "src/main.rs", source)
+        .blocks_with("linking with")
+        .assert_says("nowhere");
+    project.write(".cargo/config.toml", "build.rustflags = ['-Clinker=absent']");
+    project.save("build-check", "src/main.rs", "fn main() {}").only_notices("could not run");
+}
+
+#[test]
+fn golangci_lint_is_preferred_and_asked_for_every_finding() {
+    let project = Sandbox::new().file("go.mod", "module a\n");
+    let lint = |output: &str| {
+        project.write(
+            "~/bin/golangci-lint",
+            format!("#!/bin/sh\necho \"$*\" >~/args\necho '{output}'\nexit 1"),
+        );
+        project.write("sub/a.go", output);
+        let path = format!("{}/bin:/usr/bin:/bin", project.home.display());
+        project
+            .hook("lint-check")
+            .env("PATH", path)
+            .event("PostToolUse", call(&project, "sub/a.go"))
+    };
+    // As version 2 prints them.
+    lint("sub/a.go:11:6: func c is unused (unused)\nfunc c() {}\n     ^\n1 issues:\n* unused: 1")
+        .blocks_with("1 error in sub/a.go:\nsub/a.go:11: func c is unused (unused)\nFix");
+    lint("sub/a.go:1: : # a/sub\nsub/a.go:12:13: undefined: y (typecheck)\npackage sub\n1 issues:")
+        .blocks_with("1 error in sub/a.go:\nsub/a.go:12: ");
+    assert!(
+        project.read("~/args").ends_with("--max-same-issues=0 --max-issues-per-linter=0 ./sub\n")
+    );
+}

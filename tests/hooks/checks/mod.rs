@@ -126,3 +126,11 @@ fn follow(sandbox: &Sandbox, note: &Answer) {
     let answer = sandbox.program("sh").env("PATH", path()).args(["-ec", line]).run();
     assert_eq!(answer.code, 0, "{line}: {answer}");
 }
+
+/// The file that the commit hooks lock while they read or rewrite a commit's files.
+fn commit_lock(repo: &Sandbox) -> std::fs::File {
+    let root = repo.project.as_os_str().as_encoded_bytes();
+    let lock = format!("~/.local/state/tenter/commit-locks/{}", tenter::text::digest(root));
+    repo.write(&lock, "");
+    std::fs::File::open(repo.path(lock)).unwrap()
+}

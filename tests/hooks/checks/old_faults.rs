@@ -87,3 +87,47 @@ fn a_finding_of_go_vet_is_still_old_after_a_type_error_has_hidden_it() {
         check("= true", "= 3").assert_silent();
     }
 }
+
+#[test]
+fn a_finding_far_from_a_file_s_first_edit_is_new_and_its_neighbour_is_old() {
+    let (Some(project), Some(_)) = (node_project(&["biome"]), tool("cargo-clippy").and(tool("go")))
+    else {
+        return;
+    };
+    let project = project
+        .file("biome.json", r#"{"linter": {"rules": {"style": {"useConst": "error"}}}}"#)
+        .file("a.js", "let n = 1;\ndebugger;\nn = 2;\nf(n);\n")
+        .file("Cargo.toml", "[package]\nname = 'a'\nedition = '2021'\n")
+        .file("src/lib.rs", "pub fn f(a: u8) -> bool {\n    let mut n = a;\n    n += 1;\n    n == n\n}\n")
+        .file("go.mod", "module a\n\ngo 1.19\n")
+        .file("a.go", "package a\n\nimport \"fmt\"\n\nvar N = 1\n\nfunc A(n int) { fmt.Printf(\"%d\", N); n = n }\n");
+    for (file, old, new, found, known) in [
+        ("a.js", "n = 2;\n", "", "useConst", "noDebugger"),
+        ("src/lib.rs", "    n += 1;\n", "", "unused_mut", "eq_op"),
+        ("a.go", "N = 1", "N = \"one\"", "wrong type", "self-assignment"),
+    ] {
+        project.checker("lint-check").event("PreToolUse", call(&project, file)).assert_silent();
+        edit(&project, "lint-check", file, old, new).assert_says(found).omits(known);
+    }
+}
+
+#[test]
+fn a_linter_runs_before_an_edit_only_for_a_text_that_it_has_not_seen() {
+    let project = Sandbox::new().file("setup.py", "").file("a.py", "a\n").file("~/runs", "");
+    let runs_before = |file| {
+        project.write("~/runs", "");
+        project.checker("lint-check").event("PreToolUse", call(&project, file)).assert_silent();
+        project.read("~/runs").lines().count()
+    };
+    project.write(".venv/bin/ruff", "#!/bin/sh\necho >>~/runs\n");
+    assert_eq!(runs_before("a.py"), 0);
+    project.configure("[checks.python]\nlint = ['ruff']");
+    assert_eq!(["new.py", "a.py", "a.py"].map(runs_before), [0, 1, 0]);
+    edit(&project, "lint-check", "a.py", "a", "b").assert_silent();
+    assert_eq!(runs_before("a.py"), 0);
+    project.write(".venv/bin/ruff", "#!/bin/sh\necho >>~/runs\nexit 2\n");
+    for (text, runs) in [("c\n", 1), ("d\n", 0)] {
+        project.write("a.py", text);
+        assert_eq!(runs_before("a.py"), runs);
+    }
+}

@@ -33,7 +33,7 @@ fn two_hooks_pay_for_one_run_and_report_its_errors_once() {
 
 #[test]
 fn a_result_is_shared_between_calls_only_while_nothing_changes() {
-    let project = compiler("test ! -e src/bad.ts").file("src/b.ts", "");
+    let project = compiler("! ls src | grep bad").file("src/b.ts", "");
     // The file system's clock must tick between the set-up and the first run.
     thread::sleep(std::time::Duration::from_millis(30));
     let again = |hook| project.checker(hook).event("PostToolUse", call(&project, "a.ts"));
@@ -209,4 +209,40 @@ fn an_untidy_file_is_reported_once_until_it_has_been_tidy() {
     project.sh("ln -s a.py link.py; chmod 750 a.py");
     project.save("format-check", "link.py", "c  d").notes("Read it again");
     assert_eq!(project.sh("cat a.py; test -L link.py; ls -l a.py | cut -c1-10"), "c d-rwxr-x---\n");
+}
+
+#[test]
+fn a_compiler_that_fails_without_a_word_is_no_fault_of_the_edit() {
+    for hook in ["ts-check", "build-check"] {
+        for script in ["exit 1", "echo; exit 2", "kill -KILL $$"] {
+            compiler(script).save(hook, "a.ts", "").only_notices("`tsc` failed and gave no reason");
+        }
+        compiler("echo 'error TS18003: No inputs.'; exit 1")
+            .save(hook, "a.ts", "")
+            .blocks_with("No inputs");
+    }
+    let project = compiler("exit 1").committed().file("a.ts", "1");
+    project.checker("pre-commit-verify").bash("git commit -am A").only_notices("gave no reason");
+    project.configure("[checks.typescript]\nbuild = ['false']");
+    project.save("build-check", "a.ts", "").blocks_with("no reason, only exit status 1");
+}
+
+#[test]
+fn the_runner_gives_each_hook_its_languages_and_its_length_of_report() {
+    let project = Sandbox::new().file("setup.py", "").file("test_a.py", "");
+    let fails = "['sh', '-c', 'seq -f a.py:%g:1:\\ Wrong. 9; false']";
+    let cells = ["types", "build", "lint", "format", "test"].map(|it| format!("{it} = {fails}\n"));
+    for hook in ["ts-check", "build-check", "lint-check", "test-on-save", "format-check"] {
+        let with = |setting: &str| {
+            project.configure(&format!("[checks.python]\n{}[{hook}]\n{setting}", cells.concat()));
+            project.save(hook, "a.py", hook)
+        };
+        with("languages = ['go']").assert_silent();
+        if hook == "format-check" {
+            with("languages = ['py']").notes("is not formatted");
+        } else {
+            let shown = with("max_lines = 4").to_string().matches("Wrong.").count();
+            assert_eq!(shown, 3, "{hook}");
+        }
+    }
 }

@@ -108,3 +108,15 @@ fn a_baseline_can_be_taken_by_hand() {
     project.write("a.ts", "Accepted.\nNew.\n");
     gate.stop("Done.").blocks_with("New.").omits("Accepted.");
 }
+
+#[test]
+fn the_tests_can_be_left_out() {
+    for tests in [true, false] {
+        let project = echoing("").file("a.ts", "");
+        project.configure(&format!(
+            "verify-gate.tests = {tests}\n[checks.typescript]\ntest = ['test', '!', '-e', 'b.ts']"
+        ));
+        edit(&project, "b.ts", "");
+        assert_eq!(project.checker("verify-gate").stop("Done.").blocks(), tests);
+    }
+}

@@ -105,3 +105,16 @@ fn a_missing_reviewer_or_a_huge_commit_gives_a_notice_and_a_project_cannot_name_
         (0, 0)
     );
 }
+
+#[test]
+fn in_the_reviewer_s_own_session_no_review_starts_and_the_safety_guards_still_block() {
+    let project = project("").file("a.rs", code("a", 50)).file("Cargo.lock", "");
+    commit(&project).assert_silent();
+    let env = project.read("~/env");
+    let skipped = env.lines().find_map(|it| it.strip_prefix("TENTER_SKIP=")).unwrap();
+    let inside = |hook| project.hook(hook).env("TENTER_SKIP", skipped);
+    project.write("a.rs", code("b", 50));
+    inside("auto-simplify").bash("git add -A && git commit -m Work").assert_silent();
+    assert_eq!(calls(&project), 1);
+    assert!(inside("protect-paths").bash("echo x >Cargo.lock").stops());
+}

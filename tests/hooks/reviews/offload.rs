@@ -123,3 +123,12 @@ fn the_real_client_takes_the_claude_presets_flags_and_then_cannot_write_or_read_
     assert_eq!(tools, ["Glob", "Grep", "Read"], "{report:#}");
     assert_eq!(report["runs"][0]["result"], "CLEAN");
 }
+
+#[test]
+fn a_stale_reading_turns_nothing_away() {
+    let project = project("");
+    use_up(&project, 95, 95, 60);
+    assert!(spawn(&project, "a", "haiku").blocks());
+    project.sh(r#"sed -i -E 's/"time":"2[0-9]{3}/"time":"2001/' ~/.local/state/tenter/usage.json"#);
+    spawn(&project, "b", "haiku").assert_silent();
+}

@@ -145,7 +145,7 @@ pub fn self_check(ctx: &Context) -> Vec<String> {
                 "[checks.{name}] needs `extensions`, as it is not built in.{suggestion}"
             ));
         }
-        let error = super::problems::compile(&row.pattern?).err()?;
+        let error = super::readers::compile(&row.pattern?).err()?;
         Some(format!("[checks.{name}]: {error:#}"))
     };
     rows(ctx).into_iter().filter_map(fault).collect()

@@ -7,11 +7,15 @@
 //! ```
 
 mod cargo;
+mod commands;
 mod format;
 mod languages;
 mod problems;
 mod project;
+mod readers;
 mod run;
+mod scripts;
+mod settings;
 mod tools;
 pub mod tree;
 mod tsconfig;
@@ -21,4 +25,6 @@ pub use languages::{CHECKS, Language, LanguageName, self_check};
 pub use problems::{DID_NOT_RUN, Problem, Tally, report};
 pub use project::Project;
 pub use run::{Check, HOOK_TIMEOUT, Outcome, deadline};
+pub use scripts::script;
+pub(crate) use settings::check_settings;
 pub use tools::Job;

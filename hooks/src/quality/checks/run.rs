@@ -3,7 +3,6 @@
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{Seek, Write};
-use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -16,7 +15,8 @@ use tenter::process::{self, Finished};
 use tenter::state::{self, Stored};
 use tenter::{files, text};
 
-use super::problems::{self, Problem};
+use super::problems::{DID_NOT_RUN, Problem};
+use super::readers;
 use super::tools::{Job, Tool};
 use super::tree::{self, Stamp};
 
@@ -70,7 +70,12 @@ impl Invocation {
             .lines()
             .filter(|line| !line.starts_with('{') && line.contains(char::is_alphabetic));
         let start: Vec<_> = lines.take(4).collect();
-        anyhow::anyhow!("`{}` failed: {}", self.name(), text::excerpt(&start.join("\n"), 300))
+        match text::excerpt(&start.join("\n"), 300) {
+            said if said.is_empty() => {
+                anyhow::anyhow!("`{}` failed and gave no reason", self.name())
+            }
+            said => anyhow::anyhow!("`{}` failed: {said}", self.name()),
+        }
     }
 }
 
@@ -112,14 +117,14 @@ impl Outcome {
         }
         let errors: Vec<_> = self.problems.iter().filter(|it| !it.is_warning).cloned().collect();
         let unread = || Problem {
-            code: problems::DID_NOT_RUN.into(),
+            code: DID_NOT_RUN.into(),
             message: format!("exit status {}", self.code),
             ..Problem::default()
         };
         if errors.is_empty() { vec![unread()] } else { errors }
     }
 
-    /// The end of the output, without the lines that are meant for programs or show a runner's insides.
+    /// The end of a failure's output, without the lines that are meant for programs or show a runner's insides.
     pub fn readable(&self) -> String {
         let is_noise = |line: &str| {
             line.starts_with("{\"")
@@ -128,7 +133,17 @@ impl Outcome {
         let mut lines: Vec<_> =
             self.output.lines().rev().filter(|line| !is_noise(line)).take(500).collect();
         lines.reverse();
-        lines.join("\n")
+        if self.is_mute() {
+            format!("It gave no reason, only exit status {}.", self.code)
+        } else {
+            lines.join("\n")
+        }
+    }
+
+    /// Whether it said nothing that a person could act on.
+    fn is_mute(&self) -> bool {
+        self.problems.iter().all(|it| it.is_warning)
+            && self.output.lines().all(|it| it.trim().is_empty() || it.starts_with("{\""))
     }
 }
 
@@ -189,13 +204,12 @@ impl Check<'_> {
         if outcome.is_out_of_memory {
             return Ok(outcome);
         }
-        (outcome.problems, outcome.is_partial) = problems::read(self, &outcome.output)?;
+        (outcome.problems, outcome.is_partial) = readers::read(self, &outcome.output)?;
 
         let says = |marks: &[&str], text: &str| marks.iter().any(|mark| text.contains(mark));
         let is_unexplained = outcome.problems.iter().all(|it| it.is_warning);
         // A file without tests is reported as one that did not run.
-        let is_lone_file =
-            matches!(&*outcome.problems, [only] if only.code == problems::DID_NOT_RUN);
+        let is_lone_file = matches!(&*outcome.problems, [only] if only.code == DID_NOT_RUN);
         if (is_unexplained || is_lone_file) && says(self.tool.idle, &outcome.output) {
             return Ok(Outcome { passed: true, problems: Vec::new(), ..outcome });
         }
@@ -206,22 +220,27 @@ impl Check<'_> {
         let may_be_findings = self.is_own() && code == 1 && !outcome.output.contains("Traceback (");
         let is_crashed_linter =
             self.job == Job::Lint && outcome.problems.is_empty() && !may_be_findings;
-        if !outcome.passed
-            && (is_misconfigured || is_crashed_linter || is_unexplained && never_started)
-        {
+        // A compiler names what it rejects. A test script or the user's own command need not.
+        let is_crashed_compiler = self.job != Job::Test && !self.is_own() && outcome.is_mute();
+        let is_crashed = is_crashed_linter || is_crashed_compiler;
+        if !outcome.passed && (is_misconfigured || is_crashed || is_unexplained && never_started) {
             return Err(self.invocation.fault(&outcome.output));
         }
         Ok(outcome)
     }
 
+    /// Whether it can be shown a text that is not on disk.
+    pub fn reads_input(&self) -> bool {
+        !self.tool.from_input.is_empty()
+    }
+
     /// What a linter would find if its one file held this text. `None` if it cannot be asked.
     pub fn problems_in(&self, text: &str, deadline: Instant) -> Option<Vec<Problem>> {
-        let mut invocation =
-            Some(&self.invocation).filter(|_| !self.tool.from_input.is_empty())?.clone();
+        let mut invocation = self.reads_input().then(|| self.invocation.clone())?;
         let file = invocation.args.pop()?;
         invocation.args.extend(self.tool.from_input.split(' ').map(Into::into).chain([file]));
         let finished = process::run_by(deadline, invocation.command(), text.as_bytes()).ok()?;
-        let (problems, is_partial) = problems::read(self, &text::clean(&finished.output)).ok()?;
+        let (problems, is_partial) = readers::read(self, &text::clean(&finished.output)).ok()?;
         (!is_partial && (finished.status.success() || !problems.is_empty())).then_some(problems)
     }
 
@@ -284,8 +303,7 @@ impl Check<'_> {
             command.env("NODE_OPTIONS", options);
         }
         let Finished { status, output, .. } = process::run_by(deadline, command, &[])?;
-        let code = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1);
-        Ok((code, text::clean(&output)))
+        Ok((process::exit_code(status), text::clean(&output)))
     }
 }
 

@@ -5,10 +5,10 @@
 
 use std::path::Path;
 
-use serde_json::Value;
 use tenter::files;
 
-use super::problems::{self, Reader};
+use super::readers::{self, Reader};
+use super::scripts::test_script;
 use super::tsconfig;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -107,13 +107,13 @@ pub const TOOL: Tool = Tool {
     when: |_| true,
     runs_in: Place::Root,
     env: &[],
-    reader: Reader::Pattern(problems::LOCATED),
+    reader: Reader::Pattern(readers::LOCATED),
     idle: &[],
     broken: &[],
     imports: false,
 };
 
-pub const TESTER: Tool = Tool { jobs: &[Test], reader: Reader::Tests, imports: true, ..TOOL };
+const TESTER: Tool = Tool { jobs: &[Test], reader: Reader::Tests, imports: true, ..TOOL };
 
 const TSC: Tool = Tool {
     jobs: &[Types, Build],
@@ -148,7 +148,7 @@ pub const JAVASCRIPT: &[Tool] = &[
     Tool { signs: &[".eslintrc", ".eslintrc.*", "package.json:\"eslintConfig\""], runs_in: Place::Beside(".eslintignore"),
         env: &[("ESLINT_USE_FLAT_CONFIG", "false")], ..ESLINT },
     Tool { jobs: &[Lint], command: "biome lint --colors=off --reporter=github --no-errors-on-unmatched {file}",
-        reader: Reader::Pattern(problems::GITHUB), ..BIOME },
+        reader: Reader::Pattern(readers::GITHUB), ..BIOME },
     Tool { jobs: &[Format], command: "prettier --check {file}", fix: "prettier --write {file}", untidy: "Code style issues",
         signs: &[".prettierrc", ".prettierrc.*", "prettier.config.*", "package.json:\"prettier\""],
         runs_in: Place::Beside(".prettierignore"), idle: &["SyntaxError", "No parser could be inferred"],
@@ -168,7 +168,17 @@ pub const JAVASCRIPT: &[Tool] = &[
         imports: false, ..TESTER },
 ];
 
-const CARGO: Tool = Tool { needs: Needs::Nothing, reader: Reader::Cargo, ..TOOL };
+const CARGO: Tool = Tool {
+    needs: Needs::Nothing,
+    reader: Reader::Cargo,
+    broken: &[
+        "error: toolchain '",
+        "error: linker `",
+        "error: failed to download",
+        "error: failed to get `",
+    ],
+    ..TOOL
+};
 
 #[rustfmt::skip]
 pub const RUST: &[Tool] = &[
@@ -177,7 +187,7 @@ pub const RUST: &[Tool] = &[
     Tool { jobs: &[Lint], command: "cargo clippy --all-targets --no-deps --keep-going --quiet --message-format json", ..CARGO },
     Tool { jobs: &[Format], command: "rustfmt --edition {edition}", fix: "rustfmt --edition {edition} {file}",
         runs_in: Place::Folder, idle: &["<stdin>:"], ..CARGO },
-    Tool { command: "cargo test --no-fail-fast {target}", needs: Needs::Nothing, ..TESTER },
+    Tool { command: "cargo test --no-fail-fast {target}", needs: Needs::Nothing, broken: CARGO.broken, ..TESTER },
 ];
 
 const RUFF: Tool =
@@ -198,7 +208,7 @@ pub const PYTHON: &[Tool] = &[
         runs_in: Place::Sign, ..MYPY },
     Tool { command: "mypy --no-pretty --no-error-summary --show-error-codes --config-file {sign} .", needs: Needs::Sign, ..MYPY },
     Tool { jobs: &[Types], command: "pyright", signs: &["pyrightconfig.json", "pyproject.toml:[tool.pyright"],
-        runs_in: Place::Sign, reader: Reader::Pattern(problems::PYRIGHT), broken: &["Config file \"", "Pyproject file "], ..TOOL },
+        runs_in: Place::Sign, reader: Reader::Pattern(readers::PYRIGHT), broken: &["Config file \"", "Pyproject file "], ..TOOL },
     MYPY,
     Tool { jobs: &[Build], command: "python3 -I -W ignore -c {python_syntax} {file}", needs: Needs::Nothing,
            broken: &["the project needs Python"], ..TOOL },
@@ -212,7 +222,8 @@ pub const PYTHON: &[Tool] = &[
     Tool { jobs: &[Format], command: "ruff format --no-cache --force-exclude --stdin-filename {file}", fix: "ruff format {file}",
         idle: &["Failed to parse", "invalid-syntax"], broken: &["ruff failed"], ..RUFF },
     Tool { command: "pytest -q -rfE --tb=short --continue-on-collection-errors -o cache_dir={cache} {file}",
-        signs: &["pytest.ini", "pytest.toml", "conftest.py", "pyproject.toml:[tool.pytest", "setup.cfg:[tool:pytest]", "tox.ini:[pytest]"],
+        signs: &["pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "conftest.py",
+            "pyproject.toml:[tool.pytest", "setup.cfg:[tool:pytest]", "tox.ini:[pytest]"],
         // Bytecode is dated to the second, so it can outlive a quick edit.
         env: &[("PYTHONPATH", "{root}"), ("PYTHONDONTWRITEBYTECODE", "1")], idle: &["no tests ran", " deselected in "],
         broken: &["ERROR: "], ..TESTER },
@@ -221,6 +232,7 @@ pub const PYTHON: &[Tool] = &[
 const GO_TOOL: Tool = Tool {
     needs: Needs::Nothing,
     idle: &["matched no packages", "build constraints exclude all"],
+    broken: &["go.mod requires go >=", "toolchain not available"],
     ..TOOL
 };
 
@@ -228,7 +240,9 @@ const GO_TOOL: Tool = Tool {
 pub const GO: &[Tool] = &[
     Tool { jobs: &[Types], command: "go vet ./...", ..GO_TOOL },
     Tool { jobs: &[Build], command: "go build -o /dev/null ./...", ..GO_TOOL },
-    Tool { jobs: &[Lint], command: "golangci-lint run --fix=false --allow-parallel-runners {package}", needs: Needs::Path,
+    // Left to itself it shows only three findings that read alike, so a fourth would not be seen.
+    Tool { jobs: &[Lint], needs: Needs::Path,
+        command: "golangci-lint run --fix=false --allow-parallel-runners --max-same-issues=0 --max-issues-per-linter=0 {package}",
         signs: &[".golangci.*"], ..GO_TOOL },
     Tool { jobs: &[Lint], command: "go vet {package}", ..GO_TOOL },
     Tool { jobs: &[Format], command: "gofmt", fix: "gofmt -w {file}", idle: &["<standard input>:"], ..GO_TOOL },
@@ -266,29 +280,4 @@ fn mypy_names_its_files(config: &Path) -> bool {
 /// For ES modules Jest needs a flag of Node's, which only the project's script has.
 fn jest_starts_plainly(sign: &Path) -> bool {
     test_script(&sign.with_file_name("package.json")).is_none_or(|it| !it.contains("vm-modules"))
-}
-
-/// A package's `test` script, unless it is a placeholder.
-pub fn test_script(manifest: &Path) -> Option<String> {
-    let text = files::read_text(manifest)?;
-    let package: Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
-    let script = package["scripts"]["test"].as_str()?;
-    let is_filler = |step: &str| {
-        matches!(
-            step.split_whitespace().next(),
-            None | Some("echo" | "exit" | "true" | "false" | ":")
-        )
-    };
-    (!script.split(['&', ';', '|']).all(is_filler)).then(|| script.into())
-}
-
-/// Whether a file added to the end of a script would be all that it tests.
-pub fn script_takes_a_file(script: &str, folder: &Path) -> bool {
-    const DELEGATES: &str = "make just npm pnpm yarn turbo nx lerna run-s run-p npm-run-all ng";
-    let names_more = |word: &str| {
-        tenter::shell::is_among(DELEGATES, word)
-            || folder.join(word.trim_matches(['"', '\''])).is_dir()
-    };
-    !script.contains(['&', ';', '|', '*'])
-        && !script.split_whitespace().any(|word| names_more(word) || files::is_test(word.as_ref()))
 }

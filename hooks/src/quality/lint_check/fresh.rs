@@ -1,9 +1,10 @@
 //! Tells the findings that an edit brought from those that the file already had.
 //!
 //! The old ones are those of the last run, if that saw the text that the edit started from. Failing
-//! that the linter is shown that text, and for one that reads only files, the changed lines decide.
+//! that the linter is shown that text. One that reads only files has been run before the edit, and
+//! if that told nothing, the changed lines decide.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
@@ -11,14 +12,42 @@ use tenter::prelude::*;
 use tenter::{files, text};
 
 use crate::quality::blame::Blame;
-use crate::quality::checks::{Check, Outcome, Problem, Project, Tally};
+use crate::quality::checks::{Check, Job, Outcome, Problem, Project, Tally};
 
 /// By file, a digest of its text and the findings in that.
 #[derive(Default, Serialize, Deserialize)]
 struct Linted {
     files: BTreeMap<String, (String, Tally)>,
+    /// The checks that gave no verdict before an edit, and are not waited for there again.
+    #[serde(default)]
+    failed: BTreeSet<String>,
 }
 session_state!(Linted in "lint-check", version 1);
+
+/// Takes the findings of a file that is about to be edited, if they cannot be had afterwards. What
+/// goes wrong here is left for the run after the edit to report.
+pub fn look_before(project: &Project, deadline: Instant) -> Option<()> {
+    let text = files::read_text(&project.file).filter(|it| !it.trim().is_empty())?;
+    let (session, key) = (project.ctx.session(), project.file.to_string_lossy().into_owned());
+    let (linted, digest) = (session.peek::<Linted>(), digest_of(&text));
+    if linted.files.get(&key).is_some_and(|(known, _)| *known == digest) {
+        return None;
+    }
+    let check = project.check(Job::Lint, &[&project.file]).ok()??;
+    if check.reads_input() || linted.failed.contains(&check.id()) {
+        return None;
+    }
+    let outcome = check.run(deadline);
+    let remember = |linted: &mut Linted| match &outcome {
+        Ok(outcome) if outcome.is_partial || is_cut_short(project, outcome) => {}
+        Ok(outcome) => {
+            let own = outcome.problems.iter().filter(|it| it.is_in(&project.file));
+            linted.files.insert(key, (digest, Tally::of(own)));
+        }
+        Err(_) => drop(linted.failed.insert(check.id())),
+    };
+    session.update(remember).ok()
+}
 
 pub fn findings<'o>(
     project: &Project,

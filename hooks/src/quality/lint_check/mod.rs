@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use tenter::prelude::*;
 use tenter::text;
 
-use super::checks::{self, Job, LanguageName, Project};
-use super::feedback;
+use super::after_edit;
+use super::checks::{self, Job, Project, check_settings};
 
 hook! {
     /// Lints the file that was just edited.
@@ -15,13 +15,14 @@ hook! {
     /// and keeps only the findings that the edit brought to this file. Errors block and warnings give
     /// a note. It never applies a fix. A linter that crashes or is badly configured gives you a
     /// notice, and the model nothing.
+    ///
+    /// Biome, Clippy and Go's linters read only files. To know what was there already, they also
+    /// run before an edit to a text that they have not seen.
     name: "lint-check",
-    on: &[PostToolUse.of(Tools::EDITORS)],
+    on: &[PostToolUse.of(Tools::EDITORS), PreToolUse.of(Tools::EDITORS)],
     settings: &[Settings::TABLE, checks::CHECKS],
-    example: r#"{"tool_input":{"file_path":"test.ts"}}"#,
-    self_check: checks::self_check,
-    timeout: checks::HOOK_TIMEOUT,
     run: check,
+    ..after_edit::CHECK
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -32,17 +33,11 @@ pub enum Warnings {
     Block,
 }
 
-settings! {
-    pub struct Settings in "lint-check" {
+check_settings! {
+    pub struct Settings in "lint-check", timeout = 60 {
         /// What warnings alone lead to: "ignore", "note" or "block".
         #[project(Sets)]
         warnings: Warnings = Warnings::Note,
-        /// The languages to check, such as ["typescript", "rust", "python", "go"]. Empty is all.
-        #[project(Sets)]
-        languages: Vec<LanguageName> = Vec::new(),
-        /// Seconds that the linter may take, at most 600.
-        #[project(Sets)]
-        timeout: u64 = 60,
         /// The most lines in a report.
         #[project(Sets)]
         max_lines: usize = 20,
@@ -51,7 +46,14 @@ settings! {
 
 fn check(ctx: &Context) -> Result<Verdict> {
     let settings: Settings = ctx.settings();
-    feedback::after_edit(ctx, &settings.languages, "The linter", |project| lint(project, &settings))
+    let is_before = ctx.event.kind() == Some(PreToolUse) && !ctx.event.is_by_hand();
+    after_edit::judge(ctx, &settings.languages, "The linter", |project| {
+        if !is_before {
+            return lint(project, &settings);
+        }
+        fresh::look_before(project, checks::deadline(settings.timeout));
+        Ok(Verdict::PASS)
+    })
 }
 
 fn lint(project: &Project, settings: &Settings) -> Result<Verdict> {
@@ -59,7 +61,7 @@ fn lint(project: &Project, settings: &Settings) -> Result<Verdict> {
     let deadline = checks::deadline(settings.timeout);
     let outcome = check.run(deadline)?;
     if !outcome.passed && outcome.problems.is_empty() {
-        let end = text::tail(&outcome.output, settings.max_lines);
+        let end = text::tail(&outcome.readable(), settings.max_lines);
         return Ok(Verdict::block(format!(
             "`{}` fails for {}:\n{end}\nFix this before you go on.",
             check.name(),
@@ -75,7 +77,7 @@ fn lint(project: &Project, settings: &Settings) -> Result<Verdict> {
     // Whatever a linter calls its findings, they are errors only if it fails.
     let is_error = |it: &checks::Problem| !outcome.passed && !it.is_warning;
     findings.retain(|it| is_error(it) || settings.warnings != Warnings::Ignore);
-    feedback::claim(project, &HOOK, &mut findings);
+    after_edit::claim(project, &HOOK, &mut findings);
     if findings.is_empty() || project.is_ignored() {
         return Ok(Verdict::PASS);
     }

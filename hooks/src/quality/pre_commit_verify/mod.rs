@@ -11,7 +11,7 @@ use tenter::prelude::*;
 use tenter::shell::{Call, is_among};
 use tenter::{files, runner, text};
 
-use super::checks::{self, LanguageName};
+use super::checks::{self, check_settings};
 use super::precommit_format;
 use crate::evidence::observe::rewrites_tree;
 use steps::{Step, steps};
@@ -32,8 +32,8 @@ hook! {
     run: check,
 }
 
-settings! {
-    pub struct Settings in "pre-commit-verify" {
+check_settings! {
+    pub struct Settings in "pre-commit-verify", timeout = 600 {
         /// A program and its arguments to run in each project, in place of the built-in checks.
         #[project(IfTrusted)]
         command: Vec<String> = Vec::new(),
@@ -43,12 +43,6 @@ settings! {
         /// Text, such as "[wip]", that turns it off for a commit whose message holds it.
         #[project(Sets)]
         skip_markers: Vec<String> = Vec::new(),
-        /// The languages to check, such as ["typescript", "rust", "python", "go"]. Empty is all.
-        #[project(Sets)]
-        languages: Vec<LanguageName> = Vec::new(),
-        /// Seconds that the checks may take together, at most 600.
-        #[project(Sets)]
-        timeout: u64 = 600,
     }
 }
 
@@ -74,11 +68,7 @@ struct Progress {
 fn check(ctx: &Context) -> Result<Verdict> {
     let mut commits = ctx.commits()?;
     let is_skipped = |commit: &Prediction| {
-        let message = commit.commit.as_ref().and_then(|it| it.message(ctx)).unwrap_or_default();
-        ctx.settings::<Settings>()
-            .skip_markers
-            .iter()
-            .any(|it| !it.is_empty() && message.contains(it))
+        precommit_format::has_marker(ctx, commit, &ctx.settings::<Settings>().skip_markers)
     };
     commits.retain(|it| it.changes.iter().any(|it| !files::is_prose(&it.path)) && !is_skipped(it));
     if commits.is_empty() {
@@ -91,11 +81,9 @@ fn check(ctx: &Context) -> Result<Verdict> {
     let settings: Settings = ctx.settings();
     let deadline = checks::deadline(settings.timeout);
     for commit in &commits {
-        let Verdict { stop, note, notice, .. } = verify(ctx, commit, &settings, deadline)?;
-        verdict.note = verdict.note.into_iter().chain(note).reduce(|all, next| all + "\n" + &next);
-        verdict = notice.into_iter().fold(verdict, Verdict::with_notice);
-        if stop.is_some() {
-            return Ok(Verdict { stop, ..verdict });
+        verdict = verdict.and(verify(ctx, commit, &settings, deadline)?);
+        if verdict.stop.is_some() {
+            break;
         }
     }
     Ok(verdict)
@@ -157,18 +145,12 @@ fn verify(
             files::one_line(file)
         )
     });
-    let mut verdict = match failure {
+    let verdict = match failure {
         Some((step, output)) => refusal(ctx, commit, step, &output, caveat, blocks),
         None => Verdict { note: caveat.filter(|_| steps.len() > faults.len()), ..Verdict::PASS },
     };
-    for cause in faults {
-        verdict = ctx
-            .could_not_run("A check of this commit", cause)
-            .notice
-            .into_iter()
-            .fold(verdict, Verdict::with_notice);
-    }
-    Ok(verdict)
+    let notices = faults.iter().map(|cause| ctx.could_not_run("A check of this commit", cause));
+    Ok(notices.fold(verdict, Verdict::and))
 }
 
 fn refusal(

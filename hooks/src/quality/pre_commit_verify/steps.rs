@@ -75,13 +75,13 @@ fn project_of<'a>(ctx: &'a Context, file: &Path) -> Option<Project<'a>> {
 /// The `ci:local` script of the project, or of a workspace that it is in.
 fn local_ci<'a>(project: &Project) -> Option<Step<'a>> {
     let folders = || project.root.ancestors().take_while(|dir| dir.starts_with(project.tree()));
-    let has_script = |dir: &&Path| {
-        let manifest = files::read_text(&dir.join("package.json")).unwrap_or_default();
-        let manifest =
-            serde_json::from_str::<serde_json::Value>(manifest.trim_start_matches('\u{feff}'));
-        manifest.is_ok_and(|it| it["scripts"]["ci:local"].is_string())
-    };
-    let locks = [("pnpm-lock.yaml", "pnpm"), ("yarn.lock", "yarn"), ("bun.lock", "bun")];
+    let has_script = |dir: &&Path| checks::script(&dir.join("package.json"), "ci:local").is_some();
+    let locks = [
+        ("pnpm-lock.yaml", "pnpm"),
+        ("yarn.lock", "yarn"),
+        ("bun.lock", "bun"),
+        ("bun.lockb", "bun"),
+    ];
     let is_used = |(lock, name): &(&str, &str)| {
         folders().any(|dir| dir.join(lock).exists()) && which::which(name).is_ok()
     };

@@ -1,20 +1,21 @@
 //! The gate that `auto-simplify` and `codex-prepush-review` share.
 
 pub mod pushed;
+mod request;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
+pub use request::Request;
 use serde::{Deserialize, Serialize};
 use tenter::commit::Change;
 use tenter::model::Model;
 use tenter::prelude::*;
-use tenter::review::{Diff, Request, Review, Versions};
+use tenter::review::{Diff, Review, Versions};
 use tenter::text;
 
-/// The most that a `timeout` counts for, in seconds.
-pub const LONGEST: u32 = 600;
+use super::checks;
 
 /// One commit or one pushed branch.
 pub struct Subject {
@@ -52,7 +53,7 @@ impl Gate {
         ctx: &Context,
         subjects: impl IntoIterator<Item = Result<Subject>>,
     ) -> Result<Verdict> {
-        let deadline = Instant::now() + Duration::from_secs(self.timeout.min(LONGEST).into());
+        let deadline = checks::deadline(self.timeout.into());
         let review = |subject: Subject| {
             subject.diff.check_size(self.max_lines)?;
             let request = Request {

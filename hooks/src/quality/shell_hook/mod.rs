@@ -3,7 +3,6 @@ mod options;
 mod variables;
 
 use std::env;
-use std::os::unix::process::ExitStatusExt;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -95,8 +94,7 @@ fn run(ctx: &Context, options: &Options, running: &str) -> Result<Finished> {
 }
 
 fn relay(Finished { status, output, errors }: Finished) -> Verdict {
-    let code = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1);
-    let reply = Reply { stdout: output, stderr: errors, code: code as u8 };
+    let reply = Reply { stdout: output, stderr: errors, code: process::exit_code(status) as u8 };
     Verdict { relayed: Some(reply), ..Verdict::PASS }
 }
 

@@ -1,4 +1,4 @@
-//! What the hooks that run after an edit share: their start, and what they have told the model.
+//! Turns a compiler's errors into a block, and remembers which of them the model has been told.
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
@@ -10,23 +10,9 @@ use tenter::prelude::*;
 use tenter::state::{self, Stored};
 use tenter::text;
 
+use super::after_edit::claim;
 use super::blame::Blame;
-use super::checks::{Check, LanguageName, Outcome, Problem, Project, Tally, report};
-
-/// Judges the project of the file that was just edited. An error is the cause that `check` could not run.
-pub fn after_edit(
-    ctx: &Context,
-    languages: &[LanguageName],
-    check: &str,
-    judge: impl FnOnce(&Project) -> Result<Verdict>,
-) -> Result<Verdict> {
-    let project = ctx.event.file().and_then(|file| Project::of(ctx, file));
-    let is_due = |it: &Project| {
-        it.language.is_among(languages) && (it.file.is_file() || ctx.event.is_by_hand())
-    };
-    let Some(project) = project.filter(is_due) else { return Ok(Verdict::PASS) };
-    Ok(judge(&project).unwrap_or_else(|cause| ctx.could_not_run(check, cause)))
-}
+use super::checks::{Check, DID_NOT_RUN, Outcome, Problem, Project, Tally, report};
 
 /// One check's memory of one project, which outlives sessions.
 #[derive(Default, Serialize, Deserialize)]
@@ -68,53 +54,6 @@ impl Memory {
     }
 }
 
-/// What hooks have reported for the latest calls.
-#[derive(Default, Serialize, Deserialize)]
-struct Told {
-    reports: Vec<Report>,
-}
-session_state!(Told in "told-problems", version 2);
-
-#[derive(Serialize, Deserialize)]
-struct Report {
-    call: String,
-    hook: String,
-    problems: Tally,
-    /// If it has errors in the edited file, whether one is a syntax error.
-    is_syntax: Option<bool>,
-}
-
-/// Removes the problems that another hook has reported for this same call, and claims the others.
-pub fn claim(project: &Project, hook: &Hook, problems: &mut Vec<&Problem>) {
-    const MOST_REPORTS: usize = 12;
-    let ctx = project.ctx;
-    let Some(call) = ctx.event.call_id().filter(|_| !problems.is_empty()) else { return };
-    if ctx.config().switches(hook).shadow {
-        return;
-    }
-    let errors = problems.iter().filter(|it| it.is_in(&project.file) && !it.is_warning);
-    let is_syntax = errors.map(|it| it.is_syntax()).max();
-    // Each tool has its own words for a file that does not parse. Pyright and `go vet` do not even
-    // call it a syntax error, so there the other tool's word is taken for it.
-    let is_unlabelled = matches!(&*project.language.name, "python" | "go");
-    let is_same_fault = |(a, b)| if is_unlabelled { a || b } else { a && b };
-    // At worst, a problem is reported twice.
-    let _ = ctx.session().update(|told: &mut Told| {
-        for other in told.reports.iter().filter(|it| it.call == call && it.hook != hook.name) {
-            let mut tally = other.problems.clone();
-            let covers_file = other.is_syntax.zip(is_syntax).is_some_and(is_same_fault);
-            problems.retain(|it| !(tally.take(it) || covers_file && it.is_in(&project.file)));
-        }
-        told.reports.drain(..told.reports.len().saturating_sub(MOST_REPORTS));
-        told.reports.push(Report {
-            call: call.into(),
-            hook: hook.name.into(),
-            problems: Tally::of(problems.iter().copied()),
-            is_syntax,
-        });
-    });
-}
-
 /// By hook and check, the errors of the session's first run that its edit does not account for.
 #[derive(Default, Serialize, Deserialize)]
 struct Inherited {
@@ -150,7 +89,7 @@ fn inherited(
 
 /// Blocks with a compiler's errors. Those that it reported before are only counted, unless they are
 /// in the edited file and the session's own.
-pub fn compiler_verdict(
+pub fn verdict(
     hook: &Hook,
     project: &Project,
     check: &Check,
@@ -202,9 +141,9 @@ pub fn compiler_verdict(
 
     let (name, file) = (check.name(), project.show());
     let mut reason = format!("`{name}` fails after the edit to {file}:\n");
-    reason += &match due[0].file {
-        Some(_) => report(&ctx.dirs, &due, Some(&project.file), max_lines),
-        None => text::tail(&outcome.readable(), max_lines),
+    reason += &match &*due[0].code {
+        DID_NOT_RUN => text::tail(&outcome.readable(), max_lines),
+        _ => report(&ctx.dirs, &due, Some(&project.file), max_lines),
     };
     if !old.is_empty() {
         let place = if old.iter().any(|it| is_here(it)) { "" } else { " in other files" };
