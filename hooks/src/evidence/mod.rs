@@ -4,9 +4,9 @@ pub mod evidence_recorder;
 pub mod leg_scope;
 pub mod mutate;
 pub mod mutation_proof_gate;
-pub mod names;
+mod names;
 mod new_tests;
-pub mod observe;
+pub(crate) mod observe;
 mod probe;
 pub mod probe_gate;
 pub mod probe_recorder;
@@ -14,7 +14,7 @@ pub mod run;
 mod ui_state;
 pub mod ui_state_gate;
 pub mod ui_state_recorder;
-pub mod unrecorded;
+pub(crate) mod unrecorded;
 
 #[rustfmt::skip]
 pub static FAMILY: crate::Family = crate::Family {

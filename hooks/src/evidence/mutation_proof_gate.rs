@@ -131,13 +131,16 @@ fn added_tests(repo: &Repo, pr: &PrCall) -> Result<Vec<Test>> {
 /// Whether a run that passed took in the test, which failed as `reported` in the run `red`.
 fn covers(pass: &Record, red: &Record, test: &Test, reported: &str) -> bool {
     const SELECTORS: &str = "-k -t -run -p -E --test --package --filter --testNamePattern --grep";
+    const EXCLUDERS: &str =
+        "-skip --skip --ignore --deselect --exclude --grep-invert --testPathIgnorePatterns";
     const VALUED: &str = "-c -j -n -m -o -F -count -tags -timeout --color --config --cov --features --jobs --manifest-path \
         --maxfail --profile --project --reporter --target --tb --test-threads --timeout";
     if (&pass.dir, &pass.command) == (&red.dir, &red.command) {
         return true;
     }
-    let words: Vec<_> =
-        shlex::split(&pass.command).unwrap_or_default().into_iter().map(Arg::from).collect();
+    // After `--` come the flags of the runner that a wrapper starts.
+    let words = shlex::split(&pass.command).into_iter().flatten().filter(|it| it != "--");
+    let words: Vec<_> = words.map(Arg::from).collect();
     let program = words.first().map_or("", |it| files::name(it.as_str().as_ref()));
     let is_foreign = |it: &new_tests::Language| {
         is_among(it.runners, program)
@@ -151,7 +154,10 @@ fn covers(pass: &Record, red: &Record, test: &Test, reported: &str) -> bool {
     {
         return false;
     }
-    let flags = Flags::parse(words.get(1..).unwrap_or_default(), &format!("{SELECTORS} {VALUED}"));
+    let flags = Flags::parse(
+        words.get(1..).unwrap_or_default(),
+        &format!("{SELECTORS} {EXCLUDERS} {VALUED}"),
+    );
     let mut places: Vec<_> = flags.operands.iter().map(|it| it.as_str()).collect();
     places.retain(|it| {
         !it.starts_with(['-', '+'])
@@ -175,8 +181,13 @@ fn covers(pass: &Record, red: &Record, test: &Test, reported: &str) -> bool {
     let selects_it = |(flag, value): (&str, Option<&Arg>)| {
         !is_among(SELECTORS, flag)
             || value.is_none_or(|it| {
-                is_named_by(it) || red.command.contains(&format!("{flag} {}", it.text))
+                let is_negated = it.strip_prefix("not ").map(|rest| !is_named_by(rest));
+                is_negated.unwrap_or_else(|| {
+                    is_named_by(it) || red.command.contains(&format!("{flag} {}", it.text))
+                })
             })
     };
-    (places.is_empty() || places.iter().any(holds_it)) && flags.iter().all(selects_it)
+    (places.is_empty() || places.iter().any(holds_it))
+        && flags.iter().all(selects_it)
+        && !flags.values(EXCLUDERS).any(|it| holds_it(&it.as_str()))
 }

@@ -110,7 +110,7 @@ fn command(line: &Line, call: &Call) -> String {
 }
 
 /// Whether a call after the one at `index` changes the repository's code.
-pub fn changes_tree(ctx: &Context, repo: &Repo, index: usize) -> bool {
+fn changes_tree(ctx: &Context, repo: &Repo, index: usize) -> bool {
     let later = ctx.line().calls.get(index + 1..).unwrap_or_default();
     let is_later = |call: &Call| ctx.line().index_of(call) > index;
     let is_code = |path: &std::path::Path| files::is_source(path) || repo.is_in_head(path);

@@ -3,7 +3,7 @@
 use tenter::prose::{self, Prose};
 use tenter::shell::is_among;
 
-use super::markdown::{Reference, references};
+use super::issues::{Reference, references};
 
 const KEYWORDS: [&str; 9] =
     ["close", "closes", "closed", "fix", "fixes", "fixed", "resolve", "resolves", "resolved"];

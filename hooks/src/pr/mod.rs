@@ -1,15 +1,16 @@
 //! Gates on what is said in a pull request.
 
-pub mod ask;
+pub(crate) mod ask;
 pub mod claims;
 pub mod closing;
 mod github;
+mod issues;
 pub(crate) mod markdown;
 pub mod pr_claim_gate;
 pub mod pr_closing_keyword_guard;
 pub mod pr_gate_ack_promote;
 pub mod pr_prior_round_gate;
-pub mod reader;
+pub(crate) mod reader;
 mod rounds;
 
 #[rustfmt::skip]

@@ -112,9 +112,6 @@ impl<'a> PrCall<'a> {
     }
 
     pub fn body(&self) -> Result<Option<Sent>> {
-        if let Some(text) = self.flags.value("-b --body") {
-            return Ok(Some(sent(self.ctx, text)));
-        }
         match self.flags.value("-F --body-file") {
             Some(file) if is_among("- /dev/stdin", file) => {
                 Ok(Some(sent(self.ctx, &self.call.input)))
@@ -124,17 +121,28 @@ impl<'a> PrCall<'a> {
                 text.map(Some)
                     .ok_or_else(|| anyhow!("{} cannot be read", self.ctx.line().show(file)))
             }
+            None if let Some(text) = self.flags.value("-b --body") => {
+                Ok(Some(sent(self.ctx, text)))
+            }
             None if self.action == Action::Create
                 && self.flags.has("-f --fill --fill-first --fill-verbose") =>
             {
-                let mut messages: Vec<_> =
-                    self.commits()?.into_iter().map(|it| it.message).collect();
-                messages.extend(self.pending_messages());
-                messages.truncate(if self.flags.has("--fill-first") { 1 } else { usize::MAX });
-                Ok(Some(Sent { text: messages.join("\n\n"), is_whole: true }))
+                Ok(Some(Sent { text: self.filled()?, is_whole: true }))
             }
             None => Ok(None),
         }
+    }
+
+    /// What `gh` takes from the commits: the whole of a single one, and else only their subjects.
+    fn filled(&self) -> Result<String> {
+        let made = self.commits()?.into_iter().map(|it| it.message);
+        let mut messages: Vec<_> = made.chain(self.pending_messages()).collect();
+        messages.truncate(if self.flags.has("--fill-first") { 1 } else { usize::MAX });
+        let is_whole = messages.len() == 1 || self.flags.has("--fill-verbose");
+        let parts = messages
+            .iter()
+            .flat_map(|it| it.split("\n\n").take(if is_whole { usize::MAX } else { 1 }));
+        Ok(parts.collect::<Vec<_>>().join("\n\n"))
     }
 
     /// What a file holds by the time that the command runs.

@@ -7,7 +7,8 @@ use regex::bytes::Regex;
 use tenter::prose::{self, Prose};
 use tenter::{files, text};
 
-use super::markdown::{self, BlockKind, names_an_issue, pattern};
+use super::issues::names_an_issue;
+use super::markdown::{self, BlockKind, pattern};
 
 #[derive(Debug)]
 pub struct Finding {

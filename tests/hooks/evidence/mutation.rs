@@ -2,9 +2,10 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use insta::assert_snapshot;
+use serde_json::json;
 use tenter_testkit::{Program, Sandbox, binary, wait_until};
 
-use super::{failed, succeeded};
+use super::{failed, sample, succeeded};
 use crate::checks::tool;
 use crate::pr::clone;
 
@@ -52,13 +53,16 @@ fn a_new_test_needs_a_failure_by_name_and_then_a_pass_that_covers_it() {
     for other in [
         "pytest tests/test_b.py",
         "pytest -k zero",
+        "pytest -k 'not test_add'",
+        "pytest --deselect tests/test_sum.py::test_add",
+        "npm test -- --skip test_add",
         "cargo test",
         "pytest tests/test_sum.py::test_zero",
     ] {
         succeeded(&recorder, other, "1 passed in 1s");
         assert!(gate.bash(CREATE).asks(), "{other}");
     }
-    succeeded(&recorder, "pytest -q tests", "1 passed in 1s");
+    succeeded(&recorder, "pytest -q --ignore tests/slow -k 'not slow' tests", "1 passed in 1s");
     project.sh("echo 'x = 5' >app.py; git commit -qam Later");
     gate.bash(CREATE).assert_silent();
 }
@@ -98,8 +102,8 @@ fn a_real_suite_proves_a_test_and_a_survivor_or_a_syntax_error_does_not() {
         0
     );
     assert!(is_intact(&project));
+    project.sh("pytest -q; echo 'x = 5' >app.py; git commit -qam Later");
     gate.bash(CREATE).assert_silent();
-    project.sh("pytest -q");
 }
 
 #[test]
@@ -160,4 +164,44 @@ fn unittest_proves_a_test_by_discovery_or_by_its_module() {
         succeeded(&recorder, command, "OK");
         gate.bash(CREATE).assert_silent();
     }
+}
+
+#[test]
+fn each_javascript_runner_s_own_output_proves_the_tests_that_failed() {
+    let source = "it('adds', f)\nit('adds zero', g)\nit('handles 2 big numbers', h)\n";
+    for (runner, command) in [
+        ("vitest", "vitest run"),
+        ("jest", "jest"),
+        ("mocha", "mocha"),
+        ("bun", "bun test"),
+        ("node", "node --test"),
+        ("playwright", "playwright test"),
+    ] {
+        let project = clone(Sandbox::new()).file("sum.test.js", source).committed();
+        for run in ["failed", "passed"] {
+            let output = sample(&format!("{runner}.{run}"));
+            succeeded(
+                &project.hook("evidence-recorder"),
+                &format!("{command} 2>&1 | cat"),
+                &output,
+            );
+        }
+        let answer = project.hook("mutation-proof-gate").bash(CREATE);
+        answer.assert_says("A new test has").assert_says("sum.test.js: adds\n");
+    }
+}
+
+#[test]
+fn without_the_recorder_the_transcript_proves_a_test() {
+    let project = branch();
+    let (gate, transcript) = (project.hook("mutation-proof-gate"), project.transcript());
+    let pytest = || json!({"command": "pytest"});
+    transcript.call("m1", "1", "Bash", pytest()).result(
+        "1",
+        "Exit code 1\nFAILED tests/test_sum.py::test_add",
+        true,
+    );
+    assert!(gate.bash(CREATE).asks());
+    transcript.call("m2", "2", "Bash", pytest()).result("2", "1 passed in 1s", false);
+    gate.bash(CREATE).assert_silent();
 }

@@ -26,6 +26,7 @@ fn only_a_real_request_is_a_probe_and_an_error_is_no_answer() {
         ("curl -si API", "HTTP/1.1 100 Continue\n\nHTTP/2 200\n\n{}", "answered"),
         ("curl -s API | jq .", "{\"object\": \"balance\"}", "answered"),
         ("http API limit==1", "HTTP/1.1 404 Not Found", "answered"),
+        ("xh API", "{}", "answered"),
         ("stripe balance retrieve", "{}", "answered"),
         ("echo 'probe-ok:stripe in the dashboard'", "", "answered"),
         ("curl -s API", "{\"error\": {\"message\": \"Invalid API Key provided\"}}", "denied"),
@@ -48,6 +49,8 @@ fn only_a_real_request_is_a_probe_and_an_error_is_no_answer() {
         );
     }
     assert_eq!(after(|it| failed(it, &format!("curl -s {API}"), "")), "failed");
+    let timed_out = json!({"tool_name": "WebFetch", "tool_input": {"url": API}, "error": "timeout of 60000ms exceeded"});
+    assert_eq!(after(|it| it.event("PostToolUseFailure", timed_out)), "failed");
     for (tool, response, outcome) in [
         (
             "WebFetch",

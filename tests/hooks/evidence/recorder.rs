@@ -173,3 +173,17 @@ fn files_named_like_a_records_fields_do_not_hide_it() {
     gate.bash("gh pr create --title More --body 'All 9 tests pass.'").assert_silent();
     assert!(gate.bash("gh pr create --title More --body 'All 8 tests pass.'").asks());
 }
+
+#[test]
+fn the_user_adds_commands_and_sets_how_much_output_is_kept() {
+    let project = Sandbox::new().committed();
+    project.write(
+        ".claude/tenter.toml",
+        "runs.extra = ['ci quick']\nevidence-recorder.tail_lines = 2",
+    );
+    for command in ["ci deploy", "ci quick"] {
+        succeeded(&project.hook("evidence-recorder"), command, "a\nb\nc");
+    }
+    let [only] = &records(&project)[..] else { panic!() };
+    assert_eq!((&only["command"], &only["tail"]), (&json!("ci quick"), &json!("b\nc")));
+}

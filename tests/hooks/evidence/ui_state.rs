@@ -105,3 +105,15 @@ fn alone_it_finds_the_prompt_and_the_reading_in_the_transcript() {
     transcript.prompt(PROMPT);
     assert!(edit(&project, "app.css").blocks());
 }
+
+#[test]
+fn the_user_s_own_query_and_driver_make_a_reading() {
+    let (query, driver) = ("queries = ['window.__flags']\n", "commands = ['drive']\n");
+    for (settings, counts) in [(query, false), (driver, false), (&[query, driver].concat(), true)] {
+        let project =
+            Sandbox::new().file(".claude/tenter.toml", format!("[ui-state-recorder]\n{settings}"));
+        project.hook("ui-state-nudge").prompt(PROMPT);
+        record(&project, "Bash", &json!({"command": "drive eval window.__flags.beta"}), "true");
+        assert_eq!(!edit(&project, "app.css").blocks(), counts, "{settings}");
+    }
+}

@@ -123,3 +123,20 @@ fn neither_arms_in_mid_task() {
         edit(&leg, "a.rs").assert_silent();
     }
 }
+
+#[test]
+fn leg_scope_leaves_a_headless_session_alone_and_hears_a_line_that_failed() {
+    let sandbox = Sandbox::new();
+    let [alone, failed, silent] =
+        ["alone", "failed", "silent"].map(|id| sandbox.hook("leg-scope").session(id));
+    let alone = alone.headless();
+    alone.prompt(RESUMING).assert_silent();
+    edit(&alone, "a.rs").assert_silent();
+    for (gate, command, blocks) in
+        [(failed, "echo 'leg-done: three importers retry'; false", false), (silent, "false", true)]
+    {
+        gate.prompt(RESUMING);
+        crate::evidence::failed(&gate, command, "").assert_silent();
+        assert_eq!(edit(&gate, "a.rs").blocks(), blocks, "{command}");
+    }
+}

@@ -63,6 +63,13 @@ fn what_nothing_bears_out_is_asked_about() {
         "See the screenshot below.",
         "Pagination will come in a follow-up PR. See #4.",
         "I left the cleanup for later.",
+        "Windows support is deferred.",
+        "## Out of scope\nRendering is deferred.",
+        "Caching is deferred to the next PR.",
+        "Caching is postponed for now.",
+        "The 216 tests pass.",
+        "All 2024 tests pass.",
+        "On Linux 40 tests pass.",
     ]
     .into_iter()
     .filter(|body| !gate.bash(&create(body)).asks());
@@ -124,12 +131,17 @@ fn the_body_is_read_from_wherever_it_is_and_nowhere_else() {
         "gh pr new --body=\"$(cat docs/body.txt)\"",
         "cat > new.md <<E\n9 tests pass.\nE\ngh -R acme/app pr create --body-file new.md",
         "gh pr edit --body-file - <<E\n9 tests pass.\nE",
-        "gh pr create --fill",
+        "gh pr create --fill-verbose",
+        "gh pr create -f -B HEAD~",
+        "git commit -am '9 tests pass.' && gh pr create --fill",
+        "gh pr create -F docs/body.txt -b Tidy",
     ] {
         gate.bash(command).assert_says("9 tests pass.");
     }
     for command in [
         "echo '9 tests pass.' && gh pr create -t '9 tests pass.' -b Tidy --fill",
+        "gh pr create --fill",
+        "gh pr create --fill-first",
         "echo Tidy > docs/body.txt; gh pr create -F docs/body.txt",
         "echo \"gh pr create -b '9 tests pass.'\"",
         "gh pr edit --add-label x; gh pr create --dry-run --fill",

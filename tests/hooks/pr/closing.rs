@@ -17,6 +17,8 @@ fn a_negated_keyword_blocks_wherever_on_the_line_it_is() {
         "gh pr create -t 'Partly fixes #4' -b Tidy",
         "gh pr view; gh pr edit 7 -b \"Won't close: acme/app#4\"",
         "gh pr merge --squash --subject 'Never resolves #4'",
+        "gh pr merge 7 -m -b 'NOT FIXED: #4'",
+        "git commit -F - <<E\nTidy\n\nDoes not close https://github.com/acme/app/issues/4\nE",
     ] {
         assert!(guard.bash(command).blocks(), "{command}");
     }

@@ -10,9 +10,11 @@ use figures::{Figure, Unit};
 use regex::bytes::Regex;
 use tenter::prose::{self, Prose};
 use tenter::runs::Kind;
+use tenter::shell::is_among;
 use wording::*;
 
-use super::markdown::{self, Block, BlockKind, Reference, pattern};
+use super::issues::{Reference, names_an_issue, references};
+use super::markdown::{self, Block, BlockKind, pattern};
 
 #[derive(Debug)]
 pub struct Claim {
@@ -130,12 +132,10 @@ fn asserted(text: &str, block: &Block, kind_of: &dyn Fn(&str) -> Option<Kind>) -
             }
         }
     }
-    let is_put_off =
-        Prose::of(text).except(NOT_DEFERRING).has(DEFERRING) && block.kind == BlockKind::Prose;
-    if is_put_off && !markdown::names_an_issue(text) {
+    if block.kind == BlockKind::Prose && puts_off_work(text, block) && !names_an_issue(text) {
         said.push(What::Untracked);
     }
-    let mut mentions = markdown::references(text);
+    let mut mentions = references(text);
     mentions.retain(|it| {
         let (before, after) = (words(&text[..it.place.start]), words(&text[it.place.end..]));
         before.has(NOTING) && ends_in(before.text(), "on in to at issue")
@@ -145,9 +145,33 @@ fn asserted(text: &str, block: &Block, kind_of: &dyn Fn(&str) -> Option<Kind>) -
     said
 }
 
+/// A program defers things too, so "is deferred" counts only where it is said of work.
+fn puts_off_work(text: &str, block: &Block) -> bool {
+    let said = Prose::of(text).except(NOT_DEFERRING);
+    said.has(DEFERRING)
+        || said.has(WAITING) && (said.has(WORK) || words(&block.section).has(LEFT_OVER))
+}
+
+/// Whether the number before "tests" says which they are and not how many, as in "the 2024
+/// tests", "the React 19 tests" and "UTF-8 tests".
+fn is_name(figure: &Figure, text: &str) -> bool {
+    let (before, written) =
+        (&text[..figure.place.start], text[figure.place.clone()].to_lowercase());
+    let digits = written.split(' ').next().unwrap_or_default();
+    let is_year_or_status = matches!(digits.parse(), Ok(1990..=2099)) || is_among(STATUSES, digits);
+    let (earlier, last) = before.trim_end().rsplit_once(' ').unwrap_or_default();
+    let is_product = last.starts_with(char::is_uppercase) && last.ends_with(char::is_alphanumeric);
+    (written.contains("test") || written.contains("spec"))
+        && (figure.has_decimals()
+            || before.strip_suffix('-').is_some_and(|it| it.ends_with(char::is_alphanumeric))
+            || ends_in(before, NUMBERED)
+            || is_year_or_status && ends_in(before, DETERMINERS)
+            || is_product && (ends_in(earlier, DETERMINERS) || ends_in(earlier, "all")))
+}
+
 fn ends_in(text: &str, last_words: &str) -> bool {
     let last = text.split_whitespace().next_back().unwrap_or_default();
-    tenter::shell::is_among(last_words, &last.trim_start_matches('(').to_lowercase())
+    is_among(last_words, &last.trim_start_matches('(').to_lowercase())
 }
 
 fn clauses(text: &str) -> Vec<Range<usize>> {
@@ -194,7 +218,7 @@ fn success(
 fn hands_over(clause: &str) -> bool {
     let is_object = |word: &str| {
         let bare = word.trim_end_matches(|c: char| !c.is_alphanumeric());
-        let is_adverb = bare.ends_with("ly") || tenter::shell::is_among(AFTER_PASSING, bare);
+        let is_adverb = bare.ends_with("ly") || is_among(AFTER_PASSING, bare);
         word.starts_with("`-") || word.starts_with(char::is_lowercase) && !is_adverb
     };
     let words: Vec<_> = clause.split_whitespace().collect();
@@ -217,12 +241,10 @@ fn is_measured(figure: &Figure, text: &str, clause: &Prose, block: &Block) -> bo
     let is_in_code = before.matches('`').count() % 2 == 1;
     !is_baseline
         && !is_bound
+        && !is_name(figure, text)
         && match figure.unit {
             Unit::Tests | Unit::Assertions => {
-                let is_version =
-                    figure.has_decimals() || ends_in(before, "iso rfc http node python java");
-                !is_version
-                    && !clause.has(CHANGING)
+                !clause.has(CHANGING)
                     && !words(before).has(CHANGING)
                     && (around.has(RUNNING) || figure.number > 20.0)
             }

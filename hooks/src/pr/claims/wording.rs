@@ -101,6 +101,12 @@ pub const LIMITS: &[&str] = &[
 /// The last word before a figure that is a bound.
 pub const BOUNDS: &str =
     "under over above below within exceeds exceeding beyond last past first next";
+/// Words that a number completes as a name.
+pub const NUMBERED: &str = "iso rfc http node python java php ruby react vue angular django rails postgres windows ios android \
+    version edition phase stage step tier level status error issue";
+pub const DETERMINERS: &str = "the these those our its their old legacy";
+/// The HTTP statuses that tests are named after.
+pub const STATUSES: &str = "301 302 304 400 401 403 404 405 409 413 422 429 500 502 503 504";
 pub const ROUGHLY: &str = "about around roughly approximately approx. nearly almost";
 pub const MEASURING: &[&str] = &[
     "took|takes|taking|measured|measures|benchmark|benchmarks|benchmarked|latency|p50|p90|p95|p99|median|mean|average|averages|\
@@ -122,17 +128,33 @@ pub const DEFERRING: &[&str] = &[
     "in|for|to [a|an] later|future iteration",
     "in|for|to [a|an|the] later|future|separate|subsequent|another|next pull request",
     "will|ill|well be|add|do|fix|handle|address|tackle|revisit|clean|remove|come|follow * later|separately|afterwards",
-    "left|leave|leaving * for later",
-    "future work",
-    "is|are|was|been deferred|postponed $",
-    "deferred|postponed for|until|to [a|the] now|later|future|next",
+    "left|leave|leaving * for later $",
+    "for|as|is|are future work",
+    "future work $",
+    "deferred|postponed for now",
+    "deferred|postponed for|until|to [a|the] later|future|next release|version|milestone|sprint",
+];
+/// Said of work that is put off, and as often of what a program does later.
+pub const WAITING: &[&str] =
+    &["is|are|was|were|been deferred|postponed $", "deferred|postponed for|until|to later $"];
+pub const WORK: &[&str] = &[
+    "support|refactor|refactoring|rewrite|redesign|docs|documentation|tests|testing|fix|fixes|feature|features|\
+     implementation|investigation|rest|remainder|remaining",
+    "this|that|other|further work",
+];
+/// The heading of a section that lists such work.
+pub const LEFT_OVER: &[&str] = &[
+    "followup|followups|todo|deferred|remaining|limitations|scope|future",
+    "follow up|ups",
+    "next steps",
+    "not done|included",
 ];
 pub const NOT_DEFERRING: &[&str] = &[
     "follow up to|on|email|emails|question|questions|request|requests|message|messages|call|calls|query",
     "later by",
     "followup to|on",
     "no|nothing * deferred|followup|future|later|up",
-    "deferred until|to [the] first|runtime|idle|load|next",
+    "enables|allows|unblocks|simplifies|eases future work",
     "landed|merged|shipped|done|added|fixed in a separate pr",
 ];
 pub const NOTING: &[&str] =
