@@ -11,7 +11,7 @@ use tenter_hooks::FAMILIES;
 
 use crate::wired::{Handler, SettingsFile};
 
-pub const DEFAULT_PROFILE: &str = "safe";
+const DEFAULT_PROFILE: &str = "safe";
 
 const SAFE: &[&str] = &["firewall", "secret-scanner", "protect-paths", "env-guard"];
 

@@ -25,11 +25,15 @@ pub struct Filter {
 }
 
 impl Filter {
-    /// Visits the verdicts, the newest first. Torn lines and those of a later release are skipped.
+    pub fn is_too_old(&self, time: Timestamp) -> bool {
+        self.since.is_some_and(|since| time < since)
+    }
+
+    /// Visits the lines that have the fields, the newest first, but none of a later release.
     pub fn visit(
         &self,
         dirs: &Dirs,
-        mut visit: impl FnMut(Decision) -> ControlFlow<()>,
+        mut visit: impl FnMut(&[u8]) -> ControlFlow<()>,
     ) -> Result<()> {
         // A quote within a value is escaped, so these match only the fields themselves.
         let fields = self
@@ -48,13 +52,8 @@ impl Filter {
                 let start = memchr::memrchr(b'\n', block);
                 let line = &block[start.map_or(0, |at| at + 1)..];
                 block = &block[..start.unwrap_or(0)];
-                if finders.iter().all(|finder| finder.find(line).is_some())
-                    && let Ok(decision) = serde_json::from_slice::<Decision>(line)
-                {
-                    if self.since.is_some_and(|since| decision.time < since) {
-                        return ControlFlow::Break(());
-                    }
-                    visit(decision)?;
+                if finders.iter().all(|finder| finder.find(line).is_some()) {
+                    visit(line)?;
                 }
             }
             ControlFlow::Continue(())
@@ -74,8 +73,13 @@ impl Filter {
     /// At most `limit` verdicts, the newest first.
     pub fn newest(&self, dirs: &Dirs, limit: usize) -> Result<Vec<Decision>> {
         let mut found = Vec::new();
-        self.visit(dirs, |decision| {
-            found.push(decision);
+        self.visit(dirs, |line| {
+            match serde_json::from_slice::<Decision>(line) {
+                Ok(it) if self.is_too_old(it.time) => {
+                    return ControlFlow::Break(());
+                }
+                decision => found.extend(decision),
+            }
             if found.len() < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         })?;
         found.truncate(limit);

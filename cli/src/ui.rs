@@ -10,6 +10,7 @@ pub use anstream::{eprintln, println};
 use anstyle::{AnsiColor, Style};
 use anyhow::{Result, ensure};
 use console::{Term, measure_text_width, truncate_str};
+use indicatif::{ProgressBar, ProgressStyle};
 use inquire::{Confirm, InquireError};
 
 pub const BOLD: Style = Style::new().bold();
@@ -53,6 +54,13 @@ pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [
 /// At a terminal, cuts a line to its width.
 pub fn fit(line: &str) -> String {
     truncate_str(line, terminal_width().unwrap_or(usize::MAX), "…").into_owned()
+}
+
+/// A line of progress, which shows only at a terminal.
+pub fn progress(template: &str, total: Option<u64>) -> ProgressBar {
+    let style =
+        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_spinner());
+    total.map_or_else(ProgressBar::no_length, ProgressBar::new).with_style(style)
 }
 
 /// `None` when the output is piped.

@@ -26,6 +26,8 @@ pub struct Context {
     pub is_replay: bool,
     /// The session's entry in the registry needs no refreshing by this process.
     pub(crate) is_registered: Cell<bool>,
+    /// The transcript has been given its time to reach the event's turn.
+    pub(crate) has_awaited_turn: Cell<bool>,
     config: OnceCell<Rc<Config>>,
     line: OnceCell<Line>,
     repo: OnceCell<Option<Repo>>,
@@ -40,6 +42,7 @@ impl Context {
             args: Vec::new(),
             is_replay: false,
             is_registered: Cell::new(false),
+            has_awaited_turn: Cell::new(false),
             config: OnceCell::new(),
             line: OnceCell::new(),
             repo: OnceCell::new(),

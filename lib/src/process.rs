@@ -83,20 +83,15 @@ pub fn hand_over(deadline: Instant, command: &mut Command, input: &[u8]) -> bool
     let Ok(mut child) = start(command.stdout(Stdio::null()).stderr(Stdio::null()), input) else {
         return false;
     };
-    while Instant::now() < deadline {
-        match child.try_wait() {
-            Ok(None) => std::thread::sleep(std::time::Duration::from_millis(2)),
-            ended => return ended.is_ok_and(|status| status.is_some_and(|it| it.success())),
-        }
+    let status = finish_by(deadline, &mut child, &mut []).ok().flatten();
+    if status.is_none() {
+        let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
     }
-    let _ = rustix::process::kill_process_group(
-        rustix::process::Pid::from_child(&child),
-        rustix::process::Signal::KILL,
-    );
-    false
+    status.is_some_and(|it| it.success())
 }
 
-/// The same, and whether it has worked: it is running after `patience`, or has succeeded before.
+/// Starts a command that outlives the hook, and says whether it has worked: it is running after
+/// `patience`, or has succeeded before.
 pub fn launch(command: &mut Command, patience: Duration) -> bool {
     let child = start(command.stdout(Stdio::null()).stderr(Stdio::null()), &[]);
     let status = child.and_then(|mut it| finish_by(Instant::now() + patience, &mut it, &mut []));

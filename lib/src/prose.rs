@@ -1,14 +1,14 @@
 //! What a person or the model wrote, without the code: its words, sentences and phrases.
 
+mod cuts;
 mod phrase;
 mod request;
 
-use std::borrow::Cow;
-
+pub use cuts::without_code_blocks;
+use cuts::{is_code, is_code_or_quote, without, without_pastes};
 use once_cell::unsync::OnceCell;
 use phrase::Words;
 pub use phrase::is_unspaced;
-use pulldown_cmark::{Event, Parser, Tag};
 
 use crate::{protocol, text};
 
@@ -141,11 +141,6 @@ impl Prose {
         rest
     }
 
-    /// Whether it has no words but blank ones.
-    pub fn is_blank(&self) -> bool {
-        self.words().iter().all(String::is_empty)
-    }
-
     /// The same without those of its first words that are among `fillers`, written `a|b`.
     pub fn after(&self, fillers: &str) -> Self {
         Self { text: self.text.clone(), words: self.words.after(fillers) }
@@ -198,57 +193,6 @@ pub fn word_count(text: &str) -> usize {
         .sum()
 }
 
-pub fn without_code_blocks(markdown: &str) -> String {
-    without(markdown, |event| matches!(event, Event::Start(Tag::CodeBlock(_))))
-}
-
-fn is_code(event: &Event) -> bool {
-    matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_)))
-}
-
-fn is_code_or_quote(event: &Event) -> bool {
-    is_code(event) || matches!(event, Event::Start(Tag::BlockQuote(_)))
-}
-
-/// Cuts parts out of the source, so that the rest keeps its punctuation as written.
-fn without(markdown: &str, is_cut: fn(&Event) -> bool) -> String {
-    if !markdown.contains(['`', '~', '>', '\t']) && !markdown.contains("    ") {
-        return markdown.into();
-    }
-    let (mut kept, mut from) = (String::new(), 0);
-    for (event, range) in Parser::new(markdown).into_offset_iter() {
-        if range.start < from || !is_cut(&event) {
-            continue;
-        }
-        kept += &markdown[from..range.start];
-        // To Markdown, the line typed under a quotation is part of it. To its writer it is not.
-        if matches!(event, Event::Start(Tag::BlockQuote(_))) {
-            let lines = markdown[range.clone()].split_inclusive('\n');
-            let own: String = lines.filter(|line| !line.trim_start().starts_with('>')).collect();
-            kept += &without(&own, is_code);
-        }
-        from = range.end;
-    }
-    kept + &markdown[from..]
-}
-
-fn without_pastes<'a>(prompt: &'a str, instead: &str) -> Cow<'a, str> {
-    const PASTES: [(&str, &str, char); 2] =
-        [("<pasted_content", "</pasted_content", '>'), ("[Image #", "", ']')];
-    PASTES.into_iter().fold(prompt.into(), |text: Cow<str>, (open, close, last)| {
-        if memchr::memmem::find(text.as_bytes(), open.as_bytes()).is_none() {
-            return text;
-        }
-        let (mut kept, mut rest) = (String::new(), &*text);
-        while let Some((before, paste)) = rest.split_once(open) {
-            kept.extend([before, if close.is_empty() { "" } else { instead }]);
-            let end = paste.split_once(close).and_then(|(_, end)| end.split_once(last));
-            rest = end.map_or("", |(_, after)| after);
-        }
-        (kept + rest).into()
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -299,7 +243,7 @@ mod tests {
             assert_eq!(has(text, "no $"), ends, "{text}");
         }
         let rest = prose("a database table").except(&["database table"]);
-        assert!(!rest.has(&["table"]) && rest.except(&["a"]).is_blank());
+        assert!(!rest.has(&["table"]) && rest.has(&["a"]));
         assert!(prose("Hmm, ok, wrong").after("ok|hmm").is(&["^ wrong $"]));
     }
 

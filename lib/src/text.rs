@@ -16,7 +16,7 @@ pub fn clean(text: &str) -> String {
 }
 
 /// Without the characters that move a terminal's cursor or reorder its text.
-pub fn printable(text: &str) -> String {
+fn printable(text: &str) -> String {
     let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars().filter(|&c| matches!(c, '\n' | '\t') || !(c.is_control() || reorders(c))).collect()
 }

@@ -50,11 +50,6 @@ impl Limits {
         five_hour.or(seven_day).map(|_| Self { five_hour, seven_day, ..self })
     }
 
-    /// The percentage of the fuller window.
-    pub fn highest(&self) -> f64 {
-        self.five_hour.iter().chain(&self.seven_day).map(|it| it.percent).fold(0.0, f64::max)
-    }
-
     /// The windows that are at or over these percentages, with their names.
     pub fn reaching(
         &self,
@@ -91,12 +86,8 @@ impl std::fmt::Display for Limits {
 /// One session's context window.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ContextUse {
-    /// The client's own figure, which is not `tokens` over `size`.
+    /// The client's own figure, which is not the tokens in use over the window's size.
     pub percent: f64,
-    pub tokens: Option<u64>,
-    pub size: Option<u64>,
-    /// The [`Event::turn_id`](crate::protocol::Event::turn_id) that it was read in.
-    pub turn: Option<String>,
     pub time: Timestamp,
 }
 
@@ -131,7 +122,7 @@ mod tests {
         let window = |percent, resets| Some(Window { percent, resets: Some(at(resets)) });
         let limits =
             Limits { five_hour: window(95.0, 10), seven_day: window(40.0, 999), time: at(0) };
-        let highest = |minutes| limits.as_of(at(minutes)).map(|limits| limits.highest());
-        assert_eq!([9, 10, 30, 31].map(highest), [Some(95.0), Some(40.0), Some(40.0), None]);
+        let first = |minutes| Some(limits.as_of(at(minutes))?.reaching(0.0, 0.0).next()?.1.percent);
+        assert_eq!([9, 10, 30, 31].map(first), [Some(95.0), Some(40.0), Some(40.0), None]);
     }
 }

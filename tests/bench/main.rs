@@ -79,8 +79,9 @@ fn payload(track: &Track, name: &str, fields: Value) -> String {
     let transcript = track.sandbox.path("~/transcript.jsonl");
     // Otherwise a hook waits for the reply to reach the transcript.
     if let Some(reply) = payload.get_mut("last_assistant_message") {
-        *reply =
-            json!(tenter::transcript::Transcript::open(&transcript).and_then(|it| it.last_reply()));
+        let written = tenter::transcript::Transcript::open(&transcript);
+        *reply = json!(written.as_ref().and_then(|it| it.last_reply()));
+        payload["prompt_id"] = json!(written.and_then(|it| it.last_turn()));
     }
     payload["transcript_path"] = json!(transcript);
     payload.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());

@@ -92,13 +92,8 @@ impl Args {
 
     fn runner_args<'a>(&'a self, timeout: Option<&'a str>) -> Result<Vec<&'a str>> {
         ensure!(!self.export || self.event == SessionStart, "--export works only at SessionStart.");
-        let has_call = self.event.precedes_call()
-            || matches!(
-                self.event,
-                PermissionRequest | PermissionDenied | PostToolUse | PostToolUseFailure
-            );
         ensure!(
-            self.on_command.is_none() || has_call,
+            self.on_command.is_none() || self.event.has_call(),
             "--on-command needs an event with a tool call, such as PreToolUse."
         );
         let mut args = Vec::new();

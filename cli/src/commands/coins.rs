@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use console::Term;
+use indicatif::HumanCount;
 use tenter::dirs::Dirs;
 use tenter::text;
 use tenter_hooks::notify::coin_rain::bank::{self, Bank, Takings};
@@ -79,7 +80,8 @@ fn coins_for(tokens: u64) -> usize {
 /// Narrow enough for a side pane.
 fn totals(bank: &Bank) -> String {
     let block = |title: &str, takings: Takings| {
-        let (coins, input) = (grouped(takings.coins), grouped(takings.input_tokens));
+        let [coins, input] =
+            [takings.coins, takings.input_tokens].map(|it| HumanCount(it).to_string());
         let coins = paint(ui::WARN.bold(), format!("{coins:>15}"));
         format!("{}\n{coins} coins\n{input:>15} tokens in", paint(ui::BOLD, title))
     };
@@ -88,11 +90,4 @@ fn totals(bank: &Bank) -> String {
         project => format!("Last turn ({})", text::excerpt(project, 20)),
     };
     format!("{}\n{}", block(&last, bank.last_turn), block("Lifetime", bank.lifetime))
-}
-
-fn grouped(number: u64) -> String {
-    match number {
-        ..1000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
-    }
 }

@@ -3,10 +3,11 @@ use std::process::ExitCode;
 use anyhow::{Context as _, Result};
 use tenter::context::Context;
 use tenter::dirs::Dirs;
-use tenter::handoff::{Handoff, Identity, Kind, Ownership, Store, ticket};
+use tenter::handoff::{Handoff, Identity, Kind, Ownership, Store};
 use tenter::protocol::Event;
 use tenter::session::registry;
 use tenter::{files, text};
+use tenter_hooks::lifecycle::ticket;
 
 use crate::ui::{self, println};
 use crate::when;

@@ -8,7 +8,6 @@ use std::{env, fs, io, thread};
 
 use anyhow::{Context, Result, ensure};
 use ignore::{WalkBuilder, WalkState};
-use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 use tenter::config::Config;
 use tenter::dirs::Dirs;
@@ -78,9 +77,7 @@ impl Args {
         walk.hidden(false).require_git(false).filter_entry(|entry| entry.file_name() != ".git");
         walk.threads(thread::available_parallelism().map_or(1, usize::from));
 
-        let style = ProgressStyle::with_template("{spinner} Scanned {human_pos} files");
-        let progress = ProgressBar::new_spinner()
-            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
+        let progress = ui::progress("{spinner} Scanned {human_pos} files", None);
         let (sender, results) = mpsc::channel();
         let scan =
             |entry: Result<ignore::DirEntry, ignore::Error>| -> Option<Scanned> {

@@ -5,8 +5,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use serde::Serialize;
-use tenter::decisions::{Decision, Outcome};
+use serde::{Deserialize, Serialize};
+use tenter::decisions::Outcome;
 use tenter::dirs::Dirs;
 use tenter::text;
 
@@ -23,6 +23,19 @@ pub struct Args {
     /// Print a JSON object with an entry for each hook
     #[arg(long)]
     json: bool,
+}
+
+/// What is counted of a [`Decision`](tenter::decisions::Decision), whose texts are not worth copying.
+#[derive(Deserialize)]
+struct Counted<'a> {
+    time: Timestamp,
+    hook: &'a str,
+    verdict: Outcome,
+    #[serde(default)]
+    shadow: bool,
+    rule: Option<String>,
+    micros: u64,
+    injected: usize,
 }
 
 #[derive(Default, Serialize)]
@@ -43,7 +56,7 @@ struct Tally {
 }
 
 impl Tally {
-    fn add(&mut self, decision: Decision) {
+    fn add(&mut self, decision: Counted) {
         *match decision.verdict {
             _ if decision.shadow => &mut self.shadowed,
             Outcome::Block | Outcome::Ask | Outcome::Redact => &mut self.stops,
@@ -83,14 +96,18 @@ impl Tally {
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
         let (mut tallies, mut oldest) = (BTreeMap::<String, Tally>::new(), None);
-        Filter { since: self.since, ..Filter::default() }.visit(
-            &Dirs::new(None),
-            |mut decision| {
-                oldest = Some(decision.time);
-                tallies.entry(std::mem::take(&mut decision.hook)).or_default().add(decision);
-                ControlFlow::Continue(())
-            },
-        )?;
+        let filter = Filter { since: self.since, ..Filter::default() };
+        filter.visit(&Dirs::new(None), |line| {
+            let Ok(decision) = serde_json::from_slice::<Counted>(line) else {
+                return ControlFlow::Continue(());
+            };
+            if filter.is_too_old(decision.time) {
+                return ControlFlow::Break(());
+            }
+            oldest = Some(decision.time);
+            tallies.entry(decision.hook.into()).or_default().add(decision);
+            ControlFlow::Continue(())
+        })?;
         for Tally { micros, median_micros, max_micros, .. } in tallies.values_mut() {
             micros.sort_unstable();
             (*median_micros, *max_micros) = (micros[micros.len() / 2], micros[micros.len() - 1]);

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use tenter::config::Config;
 use tenter::prelude::*;
-use tenter::wiring::{self, Launch, Wiring};
+use tenter::wiring::{self, Launch, Scope, Wiring};
 use tenter::{dirs, files, process, text};
 
 hook! {
@@ -129,7 +129,7 @@ impl Subject {
         {
             return Some(Self::Wiring { plugin: None });
         }
-        let launches = Wiring::launches_naming(file, &ctx.dirs);
+        let launches = launches_naming(file, &ctx.dirs);
         let is_hook = !launches.is_empty()
             || homes()
                 .any(|home| home.join("hooks").canonicalize().is_ok_and(|it| real.starts_with(it)))
@@ -250,4 +250,21 @@ fn tests_of(script: &Path) -> Vec<PathBuf> {
         files.filter(|path| path.file_stem().is_some_and(|it| *it == *wanted)).collect();
     tests.sort();
     tests
+}
+
+/// The handlers that name a file, in the settings and in a plugin that the project holds it in.
+fn launches_naming(file: &Path, dirs: &dirs::Dirs) -> Vec<Launch> {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let roots = file.ancestors().skip(1).take_while(|dir| dir.starts_with(dirs.project()));
+    let plugins = roots.map(|root| (root.join("hooks/hooks.json"), Some(root)));
+    let is_file = |named: PathBuf| dirs::resolve(&named) == dirs::resolve(file);
+    Scope::ALL
+        .into_iter()
+        .filter_map(|scope| Some((scope.path(dirs).ok()?, None)))
+        .chain(plugins)
+        // This is asked after every edit, so a file is parsed only if it may hold the answer.
+        .filter(|(path, _)| wiring::script_text(path).is_some_and(|text| text.contains(&*name)))
+        .flat_map(|(path, plugin)| Wiring::read(&path, plugin, dirs).entries)
+        .filter_map(|entry| entry.launch.filter(|launch| launch.files().any(is_file)))
+        .collect()
 }

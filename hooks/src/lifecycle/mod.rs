@@ -15,6 +15,7 @@ pub mod session_load_guard;
 pub mod session_start_check;
 pub mod sessionstart_handoff;
 pub mod stop_handoff;
+pub mod ticket;
 pub mod tmux;
 pub mod tmux_map;
 pub mod tmux_name_sync;

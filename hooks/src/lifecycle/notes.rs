@@ -1,7 +1,5 @@
-//! Finding and reading the user's Markdown notes.
+//! Finding the user's Markdown notes.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use tenter::handoff::is_markdown;
@@ -26,11 +24,4 @@ pub fn under<'a>(folder: &'a Path, exclude: &'a [String]) -> impl Iterator<Item 
     };
     let entries = WalkDir::new(folder).follow_links(true).into_iter().filter_entry(is_wanted);
     entries.flatten().filter(|entry| entry.file_type().is_file() && is_markdown(entry.path()))
-}
-
-/// The first `limit` bytes of a note.
-pub fn read(note: &Path, limit: u64) -> Option<String> {
-    let mut bytes = Vec::new();
-    File::open(note).ok()?.take(limit).read_to_end(&mut bytes).ok()?;
-    Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into())
 }

@@ -4,7 +4,7 @@ use tenter::gate::StopGate;
 use tenter::prelude::*;
 use tenter::prose::{self, Prompt, Prose};
 use tenter::text;
-use tenter::transcript::Row;
+use tenter::transcript::{Row, Transcript};
 
 hook! {
     /// Keeps a question from vanishing under the work that came with it.
@@ -89,10 +89,11 @@ impl Pin {
         (self.offset, self.has_blocked) = (ctx.transcript().map_or(0, |it| it.end()), false);
     }
 
-    fn is_answered(&self, ctx: &Context) -> bool {
+    /// The transcript is asked for only if the closing message has no answer.
+    fn is_answered(&self, ctx: &Context, transcript: fn(&Context) -> Option<Transcript>) -> bool {
         let answers = |text: &str| !prose::labelled(text, "Answer").is_empty();
         let in_transcript = || {
-            let transcript = ctx.transcript()?;
+            let transcript = transcript(ctx)?;
             let rows = transcript.back_to(self.offset).filter(|row| !row.is_sidechain);
             rows.filter_map(Row::into_part).find(|part| answers(&part.text))
         };
@@ -120,7 +121,7 @@ fn on_prompt(ctx: &Context, prompt: &Prompt) -> Result<Verdict> {
     let Settings { max_turns, max_minutes } = ctx.settings();
     ctx.session().update(|pin: &mut Pin| {
         // An interrupted turn has no Stop at which its answer would have been seen.
-        if !pin.questions.is_empty() && pin.is_answered(ctx) {
+        if !pin.questions.is_empty() && pin.is_answered(ctx, Context::transcript) {
             pin.questions.clear();
         }
         pin.questions.retain_mut(|open| {
@@ -144,7 +145,7 @@ fn on_stop(ctx: &Context) -> Result<Verdict> {
     if pin.questions.is_empty() {
         return Ok(Verdict::PASS);
     }
-    if pin.has_blocked || pin.is_answered(ctx) {
+    if pin.has_blocked || pin.is_answered(ctx, Context::whole_transcript) {
         return resolve(ctx, "").map(|_| Verdict::PASS);
     }
     let Some(gate) = StopGate::once(ctx, &HOOK) else { return Ok(Verdict::PASS) };

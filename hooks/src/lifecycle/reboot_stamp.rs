@@ -1,9 +1,11 @@
 use std::fs;
 use std::path::Path;
 
-use tenter::handoff::{self, Handoff, Identity, Kind, Store, ticket};
+use tenter::handoff::{self, Handoff, Identity, Kind, Store};
 use tenter::prelude::*;
 use tenter::{dirs, state};
+
+use super::ticket;
 
 hook! {
     /// Makes sure that a handwritten handoff finds its way back.

@@ -60,8 +60,6 @@ fn save(ctx: &Context) -> Result<Verdict> {
 /// Cleaned before the cut, which could leave too little of a secret to recognise.
 fn ending(reply: &str) -> String {
     let reply = text::clean(reply.trim());
-    match reply.char_indices().rev().nth(MAX_REPLY - 1) {
-        Some((start @ 1.., _)) => format!("…{}", &reply[start..]),
-        _ => reply,
-    }
+    let end = text::last(&reply, MAX_REPLY);
+    if end.len() < reply.len() { format!("…{end}") } else { reply }
 }

@@ -82,9 +82,9 @@ fn sync(ctx: &Context) -> Result<Verdict> {
     Ok(Verdict::PASS)
 }
 
-/// False while another session shares the target, which is worth trying again.
+/// False while tmux does not answer or another session shares the target: it is worth trying again.
 fn rename(ctx: &Context, own: &Entry, pane: &Pane, name: &str) -> bool {
-    let (Settings { target }, places) = (ctx.settings(), pane.places().unwrap_or_default());
+    let (Settings { target }, Some(places)) = (ctx.settings(), pane.places()) else { return false };
     let Some(here) = pane.place_in(&places) else { return true };
     let id = target.of(here).0;
     let others = registry::live(&ctx.dirs).into_iter().filter(|it| it.id != own.id);

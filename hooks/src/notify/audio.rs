@@ -35,6 +35,8 @@ const LONGEST: Duration = Duration::from_secs(30);
 const STALE: Duration = Duration::from_secs(90);
 /// More than can be said in the time.
 const MAX_CHARS: usize = 2000;
+/// About as much as can be said in the time. A server speaks for spd-say, and cannot be cut short.
+const MAX_HANDED_OVER: usize = 450;
 
 /// In the order that they are tried.
 const VOICES: [&str; 3] = ["say", "spd-say", "espeak-ng"];
@@ -149,7 +151,15 @@ impl Player {
             &format!("[[volm {}]] {words}", self.volume()),
         ) || self.run(
             spd_say,
-            |it| it.args(voice("-y")).args(["-w", "-i", &level(200.0, -100.0), "--", words.trim()]),
+            |it| {
+                it.args(voice("-y")).args([
+                    "-w",
+                    "-i",
+                    &level(200.0, -100.0),
+                    "--",
+                    &text::excerpt(&words, MAX_HANDED_OVER),
+                ])
+            },
             "",
         ) || self.run(
             espeak,
@@ -160,8 +170,9 @@ impl Player {
 
     fn play(&self, file: &Path) -> bool {
         let ([afplay, pw_play, paplay, aplay], volume) = (PLAYERS, self.volume());
+        // pw-play reads its volume with the decimal mark of the locale.
         self.run(afplay, |it| it.args(["-v", &volume.to_string()]).arg(file), "")
-            || self.run(pw_play, |it| it.arg(format!("--volume={volume}")).arg(file), "")
+            || self.run(pw_play, |it| it.env("LC_ALL", "C").arg(format!("--volume={volume}")).arg(file), "")
             || self.run(paplay, |it| it.arg(format!("--volume={:.0}", 65536.0 * volume)).arg(file), "")
             // It would play any other format as noise.
             || files::extension(file) == "wav" && volume > 0.0 && self.run(aplay, |it| it.arg("-q").arg(file), "")

@@ -2,7 +2,6 @@ pub mod bank;
 mod window;
 
 use std::fs;
-use std::time::{Duration, Instant};
 
 use bank::{Bank, Takings};
 use jiff::{SignedDuration, Timestamp};
@@ -43,8 +42,6 @@ settings! {
     }
 }
 
-/// How long the closing message is given to reach the transcript. A later one is paid next time.
-const PATIENCE: Duration = Duration::from_millis(300);
 const WINDOW_START: SignedDuration = SignedDuration::from_secs(5);
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -67,7 +64,7 @@ impl Meter {
         }
     }
 
-    /// What has not been paid yet.
+    /// What has not been paid yet. A message that reaches the transcript late is paid next time.
     fn read_on(&mut self, transcript: &Transcript) -> Takings {
         let (mut offset, mut due) = (self.offset.unwrap_or(0), Takings::default());
         for row in transcript.after(&mut offset) {
@@ -90,7 +87,7 @@ impl Meter {
 }
 
 fn pay(ctx: &Context) -> Result<Verdict> {
-    let transcript = ctx.has_audience().then(|| caught_up(ctx)).flatten();
+    let transcript = ctx.has_audience().then(|| ctx.whole_transcript()).flatten();
     let Some(transcript) = transcript else { return Ok(Verdict::PASS) };
     let payment = ctx.session().update(|meter: &mut Meter| {
         meter.start(&transcript);
@@ -121,26 +118,6 @@ fn pay(ctx: &Context) -> Result<Verdict> {
         return Ok(Verdict::notice(format!("To see the coins fall, run: {manager} coins --watch")));
     }
     Ok(Verdict::PASS)
-}
-
-fn caught_up(ctx: &Context) -> Option<Transcript> {
-    let (started, closing) =
-        (Instant::now(), ctx.event.closing_message().unwrap_or_default().trim());
-    loop {
-        let transcript = ctx.transcript();
-        let has_it = |it: &Transcript| {
-            it.last_reply().is_some_and(|reply| {
-                closing.ends_with(reply.lines().last().unwrap_or_default().trim())
-            })
-        };
-        if closing.is_empty()
-            || transcript.as_ref().is_some_and(has_it)
-            || started.elapsed() > PATIENCE
-        {
-            return transcript;
-        }
-        std::thread::sleep(Duration::from_millis(20));
-    }
 }
 
 /// Whether a watcher is running, or another session has just opened one. If not, this one will.

@@ -8,7 +8,7 @@ use tenter::prelude::*;
 use tenter::protocol::Need;
 use tenter::session::Session;
 use tenter::state::{self, Stored};
-use tenter::transcript::{Item, Transcript};
+use tenter::transcript::{Item, ToolCall, Transcript};
 use tenter::{files, text};
 
 use super::wording;
@@ -95,8 +95,10 @@ fn publish(ctx: &Context) -> Result<Verdict> {
     let (kind, said) = match (named.map(|trigger| trigger.event).or(event.kind()), event.need()) {
         (Some(UserPromptSubmit), _) => return remove(&file).map(|()| Verdict::PASS),
         (Some(Stop), _) => (Kind::Finished, wording::reply(ctx)),
-        (_, Some(Need::Permission)) => (Kind::Permission, message()),
-        (_, Some(Need::Choice)) => (Kind::Menu, message()),
+        (_, Some(Need::Permission)) if !open_call(ctx).is_some_and(|it| it.offers_choice()) => {
+            (Kind::Permission, message())
+        }
+        (_, Some(Need::Permission | Need::Choice)) => (Kind::Menu, message()),
         (_, Some(Need::Prompt)) if !file.exists() => (Kind::Waiting, message()),
         _ => return Ok(Verdict::PASS),
     };
@@ -107,6 +109,24 @@ fn publish(ctx: &Context) -> Result<Verdict> {
     let (project, ts) = (wording::project(ctx), Timestamp::now().as_second());
     state::write(&file, &Entry { session: text::excerpt(session, 200), project, kind, text, ts })?;
     Ok(Verdict::PASS)
+}
+
+/// The call whose dialog is on the screen: the first of the newest message that has no result.
+fn open_call(ctx: &Context) -> Option<ToolCall> {
+    let (mut answered, mut message, mut first) = (Vec::new(), None, None);
+    for row in ctx.transcript()?.turn() {
+        match row.item {
+            Item::Results(results) => answered.extend(results.into_iter().map(|it| it.call)),
+            Item::Assistant(part)
+                if *message.get_or_insert(part.message.clone()) == part.message =>
+            {
+                first = part.calls.into_iter().find(|call| !answered.contains(&call.id)).or(first);
+            }
+            Item::Assistant(_) => break,
+            _ => {}
+        }
+    }
+    first
 }
 
 fn remove(file: &Path) -> Result<()> {

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use tenter::gate::StopGate;
 use tenter::prelude::*;
 use tenter::prose::{self, Prompt};
-use tenter::wiring::Wiring;
-use tenter::{dashes, text};
+use tenter::transcript::Row;
+use tenter::{dashes, runner, text};
 
 use super::keyword::Phrases;
 use super::{canary, tldr_mode};
@@ -108,12 +108,8 @@ pub fn asks_for_depth(prompt: &Prompt) -> bool {
 /// A length that another hook asks for, cut to what this one would let through if it is in use.
 pub fn allowed_of(ctx: &Context, words: usize) -> usize {
     let [_, hard] = limits(ctx, &ctx.settings());
-    let is_wired = || {
-        let entries = Wiring::of_settings(&ctx.dirs).into_iter().flat_map(|it| it.entries);
-        entries.filter_map(|entry| entry.launch).any(|launch| launch.name() == HOOK.name)
-    };
     let has_run = || ctx.session().peek::<Register>().wants_depth.is_some();
-    if words > hard && (has_run() || is_wired()) { hard } else { words }
+    if words > hard && (has_run() || runner::is_at_work(ctx, &HOOK)) { hard } else { words }
 }
 
 fn limits(ctx: &Context, settings: &Settings) -> [usize; 2] {
@@ -199,7 +195,8 @@ fn faults(
     if words <= soft.min(hard) || size(&outside) * 10 < size(reply) * 4 {
         return (faults, None);
     }
-    let asked = || ctx.last_prompt().as_ref().is_some_and(asks_for_depth);
+    let asked =
+        || ctx.last_prompt().and_then(Row::into_prompt).as_ref().is_some_and(asks_for_depth);
     let wants_depth = known.wants_depth.unwrap_or_else(asked);
     let most = if wants_depth { settings.depth_words.max(hard) } else { hard };
     if words > most {

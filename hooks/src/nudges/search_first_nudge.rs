@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use tenter::files;
 use tenter::git::Repo;
 use tenter::prelude::*;
-use tenter::shell::{Call, Flags, GitCall};
+use tenter::shell::{self, Call, Flags, GitCall};
 use tenter::transcript::{Row, ToolCall};
 use tenter::writes::{Action, Write};
 
@@ -114,7 +114,7 @@ fn check(ctx: &Context) -> Result<Verdict> {
 }
 
 fn is_among(commands: Commands, call: &Call) -> bool {
-    let rows = commands.iter().filter(|(names, _)| names.split(' ').any(|it| it == call.program()));
+    let rows = commands.iter().filter(|(names, _)| shell::is_among(names, call.program()));
     rows.flat_map(|(_, starts)| *starts).any(|start| {
         let mut operands = call.args.iter().filter(|arg| !arg.starts_with(['-', '+']));
         start.split_whitespace().all(|word| operands.next().is_some_and(|it| it.as_str() == word))

@@ -2,7 +2,7 @@ use tenter::files;
 use tenter::gate::StopGate;
 use tenter::prelude::*;
 use tenter::prose::{self, Prompt};
-use tenter::transcript::{Item, Outcome, Row, ToolCall};
+use tenter::transcript::{Item, Outcome, Row, ToolCall, Transcript};
 
 use super::canary;
 use super::keyword::{Phrases, is_wholly};
@@ -99,15 +99,14 @@ fn check(ctx: &Context) -> Result<Verdict> {
     let gate = StopGate::once(ctx, &HOOK).filter(|_| ctx.has_audience());
     let settings: Settings = ctx.settings();
     let is_due = |_: &StopGate| {
-        ctx.last_prompt().is_some_and(|it| is_check_in(&it, &settings.phrases))
-            && !has_moved_on(ctx)
-            && !was_answered(ctx)
+        let prompt = ctx.last_prompt().and_then(Row::into_prompt);
+        prompt.is_some_and(|it| is_check_in(&it, &settings.phrases))
     };
     let Some(gate) = gate.filter(is_due) else { return Ok(Verdict::PASS) };
-    let Some(reply) = ctx.reply().filter(|it| !it.trim().is_empty()) else {
+    let Some(closing) = ctx.reply().filter(|it| !it.trim().is_empty()) else {
         return Ok(Verdict::PASS);
     };
-    let reply = canary::without_prefix(ctx, &reply);
+    let reply = canary::without_prefix(ctx, &closing);
     let Settings { max_words, max_lines, labels, .. } = &settings;
 
     let missing: Vec<_> =
@@ -120,7 +119,8 @@ fn check(ctx: &Context) -> Result<Verdict> {
         (lines > *max_lines).then(|| format!("has {lines} lines")),
     ];
     let faults: Vec<_> = faults.into_iter().flatten().collect();
-    if faults.is_empty() {
+    let is_excused = |it: Transcript| has_moved_on(ctx, &it) || was_answered(&it, &closing);
+    if faults.is_empty() || ctx.whole_transcript().is_some_and(is_excused) {
         return Ok(Verdict::PASS);
     }
     let form: String = labels.iter().map(|label| format!("\n{label}: ...")).collect();
@@ -142,10 +142,8 @@ fn has_label(reply: &str, label: &str) -> bool {
         || prose::without_code_blocks(reply).lines().any(sets_off)
 }
 
-/// Whether an earlier reply closed the check-in's turn. This one is then for a bare slash command, or
-/// for a prompt that has not reached the transcript.
-fn was_answered(ctx: &Context) -> bool {
-    let (Some(transcript), Some(reply)) = (ctx.transcript(), ctx.reply()) else { return false };
+/// Whether an earlier reply closed the check-in's turn. This one is then for a bare slash command.
+fn was_answered(transcript: &Transcript, reply: &str) -> bool {
     let mut working = Vec::new();
     transcript.turn().filter_map(Row::into_part).any(|part| {
         working.extend((!part.calls.is_empty()).then(|| part.message.clone()));
@@ -154,8 +152,7 @@ fn was_answered(ctx: &Context) -> bool {
 }
 
 /// Whether the turn edited files, or the check-in was answered before a finished task began this one.
-fn has_moved_on(ctx: &Context) -> bool {
-    let Some(transcript) = ctx.transcript() else { return false };
+fn has_moved_on(ctx: &Context, transcript: &Transcript) -> bool {
     let (mut undone, mut is_notified) = (Vec::new(), false);
     let shows_it = |row: Row| match row.item {
         Item::Notification => {

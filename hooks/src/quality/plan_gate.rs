@@ -6,6 +6,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tenter::git::{Listing, Repo};
 use tenter::prelude::*;
+use tenter::protocol::row::PLAN_TOOL;
+use tenter::transcript::{Item, Outcome, Row, ToolCall, Transcript};
 use tenter::{dirs, files, gate, text};
 use walkdir::{DirEntry, WalkDir};
 
@@ -69,7 +71,7 @@ fn check(ctx: &Context) -> Result<Verdict> {
     let since = Timestamp::now().as_second().saturating_sub(i64::from(window_days) * 86_400).max(0);
     let Some(plans) = plans(&root, &globs) else { return Ok(Verdict::PASS) };
     if has_changed(&root, repo.as_ref(), &plans, since)?
-        || gate::caught_up(ctx).is_some_and(|it| it.has_approved_plan())
+        || gate::await_message(ctx).0.is_some_and(|it| has_approved_plan(&it))
     {
         return Ok(Verdict::PASS);
     }
@@ -142,4 +144,20 @@ fn has_changed(root: &Path, repo: Option<&Repo>, plans: &[PathBuf], since: i64) 
         }
     }
     Ok(false)
+}
+
+/// Whether the user has approved a plan in plan mode. It may read the whole file.
+fn has_approved_plan(transcript: &Transcript) -> bool {
+    let is_approved = |(mut offset, call): (u64, ToolCall)| {
+        let result = transcript.after_with(&mut offset, &call.id).find_map(|row| match row.item {
+            Item::Results(results) => results.into_iter().find(|it| it.call == call.id),
+            _ => None,
+        });
+        call.tool == PLAN_TOOL && result.is_some_and(|it| it.outcome == Outcome::Succeeded)
+    };
+    let calls = |row: Row| {
+        let offset = row.offset;
+        row.into_part().into_iter().flat_map(|part| part.calls).map(move |call| (offset, call))
+    };
+    transcript.after_with(&mut 0, PLAN_TOOL).flat_map(calls).any(is_approved)
 }

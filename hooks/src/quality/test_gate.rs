@@ -61,17 +61,26 @@ fn check(ctx: &Context) -> Result<Verdict> {
     };
     let (max_blocks, extra) =
         (ctx.settings::<Settings>().max_blocks, ctx.settings::<runs::Settings>().extra);
-    let untested = ctx.session().update(|work: &mut Work| {
-        if work.blocks >= max_blocks {
-            return Vec::new();
-        }
-        let mut read = std::mem::take(&mut work.read);
-        read.exchanges(transcript, is_of_interest, |it| work.take(&it, &extra));
-        work.read = read;
-        let changes = work.changes.iter().filter(|(_, change)| !change.is_run);
-        let untested = changes.filter(|(path, change)| is_source(ctx, path, change));
-        untested.take(MAX_SHOWN + 1).map(|(path, _)| ctx.dirs.show(path)).collect()
-    })?;
+    let untested_in = |transcript| {
+        ctx.session().update(|work: &mut Work| {
+            if work.blocks >= max_blocks {
+                return Vec::new();
+            }
+            let mut read = std::mem::take(&mut work.read);
+            read.exchanges(transcript, is_of_interest, |it| work.take(&it, &extra));
+            work.read = read;
+            let changes = work.changes.iter().filter(|(_, change)| !change.is_run);
+            let untested = changes.filter(|(path, change)| is_source(ctx, path, change));
+            untested.take(MAX_SHOWN + 1).map(|(path, _)| ctx.dirs.show(path)).collect()
+        })
+    };
+    let mut untested: Vec<String> = untested_in(transcript)?;
+    // The run may be among the rows that the client has yet to write.
+    if !untested.is_empty()
+        && let Some(whole) = ctx.whole_transcript()
+    {
+        untested = untested_in(whole)?;
+    }
     if untested.is_empty() {
         return Ok(Verdict::PASS);
     }

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 pub use globs::{matches, matches_from};
 pub(crate) use text::read_text_up_to;
-pub use text::{read_text, text_of};
+pub use text::{read_start, read_text, text_of};
 
 use crate::dirs;
 use crate::shell::is_among;

@@ -1,6 +1,9 @@
 //! What a file holds, as text.
 
+use std::io::Read;
 use std::path::Path;
+
+use anyhow::{Context, Result};
 
 use crate::protocol::MAX_PAYLOAD;
 
@@ -13,6 +16,14 @@ pub fn read_text_up_to(path: &Path, limit: u64) -> Option<String> {
     // Asked first, because opening a named pipe would wait for its writer.
     path.metadata().ok().filter(|meta| meta.is_file() && meta.len() <= limit)?;
     text_of(std::fs::read(path).ok()?)
+}
+
+/// The first `limit` bytes of a regular file, as text without a byte order mark.
+pub fn read_start(path: &Path, limit: u64) -> Result<String> {
+    let mut bytes = Vec::new();
+    let read = std::fs::File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes));
+    read.with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into())
 }
 
 /// `None` for what git would call binary. Bytes that are not UTF-8 become U+FFFD.

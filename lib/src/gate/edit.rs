@@ -10,7 +10,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -185,26 +185,15 @@ impl Gate {
     }
 }
 
-/// The transcript, once it has reached this call or has had a moment to.
-pub fn caught_up(ctx: &Context) -> Option<Transcript> {
-    await_message(ctx).0
-}
-
 /// The transcript, and the ids of the calls in this call's message if that has been written in time.
 pub fn await_message(ctx: &Context) -> (Option<Transcript>, Option<Vec<String>>) {
-    let (deadline, mut seen) = (Instant::now() + PATIENCE, None);
-    loop {
-        let transcript = ctx.transcript();
-        let Some((it, call)) = transcript.as_ref().zip(ctx.event.call_id()) else {
-            return (transcript, None);
-        };
-        let has_grown = seen.replace(it.end()) != Some(it.end());
-        let message = has_grown.then(|| message_of(it, call)).flatten();
-        if message.is_some() || Instant::now() >= deadline {
-            return (transcript, message);
-        }
-        std::thread::sleep(PATIENCE / 20);
-    }
+    let Some(call) = ctx.event.call_id() else { return (ctx.transcript(), None) };
+    let mut message = None;
+    let transcript = ctx.transcript_once(PATIENCE, |it| {
+        message = message_of(it, call);
+        message.is_some()
+    });
+    (transcript, message)
 }
 
 fn message_of(transcript: &Transcript, call: &str) -> Option<Vec<String>> {

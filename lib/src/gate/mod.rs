@@ -4,6 +4,6 @@ mod edit;
 mod opening;
 mod stop;
 
-pub use edit::{EditGate, InText, await_message, caught_up, gated_file};
+pub use edit::{EditGate, InText, await_message, gated_file};
 pub use opening::{LegScope, Opening, OpeningGate, received_handoff, refers_back};
 pub use stop::StopGate;

@@ -1,10 +1,8 @@
 //! Handoffs: Markdown files that let a fresh session carry on without the old transcript.
 
 mod identity;
-pub mod ticket;
 
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -14,13 +12,13 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::context::Context;
-use crate::{settings, state, text};
+use crate::{files, settings, state, text};
 
-const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
+pub const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
 /// Enough for any block, and all that a listing reads of each file.
 const HEAD: u64 = 16 << 10;
 /// No handoff is read further than this.
-pub const MAX_SIZE: u64 = 4 << 20;
+const MAX_SIZE: u64 = 4 << 20;
 
 settings! {
     pub struct Settings in "handoff" {
@@ -40,26 +38,21 @@ pub struct Handoff {
 impl Handoff {
     pub fn open(file: &Path) -> Option<Self> {
         let changed = file.metadata().ok().filter(|meta| meta.is_file())?.modified().ok()?;
-        let identity = Identity::parse(&read(file, HEAD).ok()?, changed.try_into().ok()?)?;
+        let identity =
+            Identity::parse(&files::read_start(file, HEAD).ok()?, changed.try_into().ok()?)?;
         Some(Self { file: file.into(), identity })
     }
 
     /// What follows the block, cleaned.
     pub fn body(&self) -> Result<String> {
-        let text = read(&self.file, MAX_SIZE)?.replace("\r\n", "\n").replace('\r', "\n");
+        let text =
+            files::read_start(&self.file, MAX_SIZE)?.replace("\r\n", "\n").replace('\r', "\n");
         Ok(text::clean(identity::body(&text).trim()))
     }
 
     pub fn age(&self) -> SignedDuration {
         Timestamp::now().duration_since(self.identity.written)
     }
-}
-
-fn read(file: &Path, limit: u64) -> Result<String> {
-    let mut bytes = Vec::new();
-    let read = File::open(file).and_then(|file| file.take(limit).read_to_end(&mut bytes));
-    read.with_context(|| format!("cannot read {}", file.display()))?;
-    Ok(String::from_utf8_lossy(&bytes).into())
 }
 
 /// The handoff folder. A hook that opens it lists `handoff::Settings::TABLE` in its settings.
@@ -140,7 +133,5 @@ impl Store {
 }
 
 pub fn is_markdown(file: &Path) -> bool {
-    let is =
-        |extension: &str| file.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension));
-    is("md") || is("markdown")
+    matches!(&*files::extension(file), "md" | "markdown")
 }

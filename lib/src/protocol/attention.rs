@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::Event;
+use super::row::{PLAN_TOOL, ToolCall};
 
 /// One of the questions of an `AskUserQuestion` call.
 #[derive(Debug, Clone)]
@@ -20,6 +21,13 @@ pub enum Need {
     Choice,
     /// A reminder that the session is idle.
     Prompt,
+}
+
+impl ToolCall {
+    /// Whether its dialog is a [`Need::Choice`]. The notification may call it a permission request.
+    pub fn offers_choice(&self) -> bool {
+        matches!(&*self.tool, "AskUserQuestion" | PLAN_TOOL)
+    }
 }
 
 impl Event {
@@ -43,7 +51,7 @@ impl Event {
     pub fn need(&self) -> Option<Need> {
         let message = self.notification().unwrap_or_default().to_lowercase();
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| message.contains(phrase));
-        // Every dialog has the type of a permission request, so only its text tells them apart.
+        // Every dialog has the type of a permission request, and only some have a text of their own.
         let is_choice =
             says(&["the plan", "plan mode", "exitplanmode", "askuserquestion", "a question"])
                 || says(&["needs your attention", "needs your input", "needs your answer"]);
@@ -55,7 +63,10 @@ impl Event {
             Some("elicitation_dialog" | "elicitation_url_dialog" | "agent_needs_input") => {
                 Some(Need::Choice)
             }
-            Some("idle_prompt") => Some(Need::Prompt),
+            // After a usage limit, these two say that the work does not go on by itself.
+            Some("idle_prompt" | "quota_auto_resume_stale" | "quota_auto_resume_disabled") => {
+                Some(Need::Prompt)
+            }
             None if says(&["permission", "approval"]) => Some(Need::Permission),
             None if says(&["waiting for"]) => Some(Need::Prompt),
             _ => None,

@@ -36,6 +36,15 @@ impl EventKind {
         matches!(self, PreToolUse | PreSkillShellCommand)
     }
 
+    /// Whether it is about one call of a tool.
+    pub fn has_call(self) -> bool {
+        self.precedes_call()
+            || matches!(
+                self,
+                PermissionRequest | PermissionDenied | PostToolUse | PostToolUseFailure
+            )
+    }
+
     /// Whether the client takes `additionalContext` here. Elsewhere it discards the whole answer.
     pub(super) fn takes_note(self) -> bool {
         matches!(
@@ -56,7 +65,14 @@ impl EventKind {
     pub fn takes_notice(self) -> bool {
         !matches!(
             self,
-            PreCompact | PostCompact | SessionEnd | Notification | SubagentStart | SubagentStop
+            PreCompact
+                | PostCompact
+                | SessionEnd
+                | Notification
+                | StopFailure
+                | ConfigChange
+                | SubagentStart
+                | SubagentStop
         )
     }
 }

@@ -40,7 +40,7 @@ impl Returned<'_> {
 }
 
 impl Event {
-    pub fn was_interrupted(&self) -> bool {
+    fn was_interrupted(&self) -> bool {
         self.fields.get("is_interrupt").is_some_and(|it| it == true)
             || self.fields.get("tool_response").is_some_and(|it| it["interrupted"] == true)
     }

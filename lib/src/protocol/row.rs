@@ -17,7 +17,16 @@ use crate::prose::Prompt;
 pub(crate) const TITLE: &str = "custom-title";
 
 /// The tool that presents a plan. It succeeds if the user approves.
-pub(crate) const PLAN_TOOL: &str = "ExitPlanMode";
+pub const PLAN_TOOL: &str = "ExitPlanMode";
+
+/// The turn that a line belongs to. Prompts and results say, whoever wrote them.
+pub(crate) fn turn_of(line: &[u8]) -> Option<String> {
+    const KEY: &[u8] = br#""promptId":""#;
+    // It comes before the message, which may be long. Within a text its quotes are escaped.
+    let start = &line[..line.len().min(512)];
+    let rest = &start[memchr::memmem::find(start, KEY)? + KEY.len()..];
+    String::from_utf8(rest[..memchr::memchr(b'"', rest)?].into()).ok()
+}
 
 #[derive(Debug)]
 pub struct Row {

@@ -25,12 +25,6 @@ pub fn limits(status: &Event) -> Option<Limits> {
 
 /// There is none before the session's first reply.
 pub fn context(status: &Event) -> Option<ContextUse> {
-    let window = field(status, "context_window");
-    Some(ContextUse {
-        percent: window["used_percentage"].as_f64()?,
-        tokens: window["total_input_tokens"].as_u64(),
-        size: window["context_window_size"].as_u64(),
-        turn: status.turn_id().map(Into::into),
-        time: Timestamp::now(),
-    })
+    let percent = field(status, "context_window")["used_percentage"].as_f64()?;
+    Some(ContextUse { percent, time: Timestamp::now() })
 }

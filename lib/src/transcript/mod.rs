@@ -17,9 +17,11 @@ pub use bookmarks::Bookmarks;
 pub use exchanges::Exchange;
 pub(crate) use lines::Lines;
 
-use crate::prose::Prompt;
-use crate::protocol::row::PLAN_TOOL;
+use crate::protocol::row;
 pub use crate::protocol::row::{Item, Outcome, Part, Row, Tokens, ToolCall, ToolResult};
+
+/// How many bytes from the end are searched for the newest turn.
+const RECENT: u64 = 1 << 20;
 
 /// The transcript as it was when opened.
 pub struct Transcript {
@@ -83,11 +85,19 @@ impl Transcript {
 
     /// The rows from the newest back to `floor`, an offset.
     pub fn back_to(&self, floor: u64) -> impl Iterator<Item = Row> {
+        self.lines_back_to(floor, Row::parse)
+    }
+
+    fn lines_back_to<T>(
+        &self,
+        floor: u64,
+        read: fn(u64, &[u8]) -> Option<T>,
+    ) -> impl Iterator<Item = T> {
         let (mut lines, mut end) = (Lines::new(&self.file), self.end);
         iter::from_fn(move || {
             while end > floor {
                 let start = lines.line_start(floor, end)?;
-                let row = lines.line(start, end).and_then(|line| Row::parse(start, line));
+                let row = lines.line(start, end).and_then(|line| read(start, line));
                 end = start.saturating_sub(1);
                 if row.is_some() {
                     return row;
@@ -102,9 +112,9 @@ impl Transcript {
         self.newest_first().take_while(|row| !row.is_prompt())
     }
 
-    /// The typed prompts, newest first.
-    pub fn prompts(&self) -> impl Iterator<Item = Prompt> {
-        self.newest_first().filter_map(Row::into_prompt)
+    /// The [`turn_id`](crate::protocol::Event::turn_id) of the newest turn in it, if its rows say.
+    pub fn last_turn(&self) -> Option<String> {
+        self.lines_back_to(self.end.saturating_sub(RECENT), |_, line| row::turn_of(line)).next()
     }
 
     /// The text of the model's newest message in this turn.
@@ -116,22 +126,6 @@ impl Transcript {
         texts.retain(|text| !text.is_empty());
         texts.reverse();
         (!texts.is_empty()).then(|| texts.join("\n"))
-    }
-
-    /// Whether the user has approved a plan in plan mode. It may read the whole file.
-    pub fn has_approved_plan(&self) -> bool {
-        let is_approved = |(mut offset, call): (u64, ToolCall)| {
-            let result = self.after_with(&mut offset, &call.id).find_map(|row| match row.item {
-                Item::Results(results) => results.into_iter().find(|it| it.call == call.id),
-                _ => None,
-            });
-            call.tool == PLAN_TOOL && result.is_some_and(|it| it.outcome == Outcome::Succeeded)
-        };
-        let calls = |row: Row| {
-            let offset = row.offset;
-            row.into_part().into_iter().flat_map(|part| part.calls).map(move |call| (offset, call))
-        };
-        self.after_with(&mut 0, PLAN_TOOL).flat_map(calls).any(is_approved)
     }
 
     /// The transcripts of the session's subagents, in the order of their names.

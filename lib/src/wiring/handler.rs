@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::Mistake;
+use crate::protocol::EventKind;
 use crate::text;
 
 /// Each type of handler, with the text fields that it cannot do without.
@@ -55,7 +56,7 @@ pub(super) fn invalidity(fields: &Value) -> Option<Mistake> {
 }
 
 /// Fields that the client takes without a word, and that do not do what they seem to.
-pub(super) fn oddities(fields: &Value) -> Vec<Mistake> {
+pub(super) fn oddities(event: EventKind, fields: &Value) -> Vec<Mistake> {
     let oddity = |(key, value): (&String, &Value)| match &**key {
         "workingDirectory" | "cwd" => Some(Mistake::fault(
             format!("`{key}` is ignored: a hook runs wherever the session is."),
@@ -64,6 +65,13 @@ pub(super) fn oddities(fields: &Value) -> Vec<Mistake> {
         "matcher" => Some(Mistake::fault(
             "`matcher` is ignored inside a handler.",
             "Move it up a level, beside the `hooks` list.",
+        )),
+        "if" if !event.has_call() => Some(Mistake::fault(
+            format!(
+                "`if` tests a tool call, and {} has none, so this hook never runs.",
+                event.name()
+            ),
+            "Remove it, and test the payload in the hook.",
         )),
         "once" if value == true => Some(Mistake::doubt(
             "`once` works only in a skill's front matter, so this hook runs every time.",

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::Mistake;
 use crate::dirs::{self, Dirs};
+use crate::shell::is_among;
 use crate::text;
 
 /// Words that the shell handles itself, so that there is no program to look for.
@@ -25,7 +26,7 @@ pub struct Launch {
     /// The words after it, with the variables that are known here filled in.
     pub args: Vec<String>,
     /// The handler has no `args`, so `/bin/sh` reads its command.
-    pub has_shell: bool,
+    has_shell: bool,
     /// The program as it was written.
     written: String,
     /// The line goes on when the program fails.
@@ -101,7 +102,7 @@ impl Launch {
 
     /// The file that it hands to an interpreter.
     pub fn interpreted(&self) -> Option<PathBuf> {
-        let is_interpreter = INTERPRETERS.split(' ').any(|name| name == self.name());
+        let is_interpreter = is_among(INTERPRETERS, self.name());
         let script = self.args.first().filter(|arg| is_interpreter && arg.contains(['/', '.']))?;
         (!script.starts_with('-') && self.is_literal(script)).then(|| self.project.join(script))
     }

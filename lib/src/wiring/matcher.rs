@@ -2,16 +2,25 @@
 
 use super::Mistake;
 use crate::protocol::EventKind::{self, *};
+use crate::shell::is_among;
 use crate::text;
 
 const TOOLS: &str = "Agent AskUserQuestion Bash Edit EnterPlanMode ExitPlanMode Glob Grep Monitor \
     MultiEdit NotebookEdit PowerShell Read Skill Task TodoWrite WebFetch WebSearch Write";
 
+#[rustfmt::skip]
+const WITHOUT_MATCHER: &[EventKind] = &[
+    UserPromptSubmit, PostToolBatch, Stop, TeammateIdle, TaskCreated, TaskCompleted, CwdChanged,
+    WorktreeCreate, WorktreeRemove, MessageDisplay,
+];
+
 /// The names that an event's matcher is known to be tested against. There may be more.
 fn subjects(event: EventKind) -> &'static str {
     match event {
-        PreToolUse | PostToolUse | PostToolUseFailure | PermissionRequest | PermissionDenied
-        | PreSkillShellCommand => TOOLS,
+        _ if event.has_call() => TOOLS,
+        Setup => "init maintenance",
+        SessionEnd => "clear resume logout prompt_input_exit other",
+        Notification => "permission_prompt idle_prompt auth_success elicitation_dialog",
         SessionStart => "startup resume clear compact fork",
         PreCompact | PostCompact => "manual auto",
         _ => "",
@@ -27,7 +36,7 @@ pub fn mistake(event: EventKind, matcher: &str) -> Option<Mistake> {
     if matches!(matcher, "" | "*") {
         return None;
     }
-    if matches!(event, UserPromptSubmit | Stop) && matcher != ".*" {
+    if WITHOUT_MATCHER.contains(&event) && matcher != ".*" {
         let what = format!("{} has no matcher, so `{matcher}` narrows nothing.", event.name());
         return Some(Mistake::doubt(what, "Remove it, and test the payload in the hook."));
     }
@@ -46,9 +55,19 @@ pub fn mistake(event: EventKind, matcher: &str) -> Option<Mistake> {
                 format!("Write `{}`.", names.join("|")),
             );
         }
+        let is_server = |name: &&str| {
+            name.strip_prefix("mcp__").is_some_and(|it| !it.contains("__") || it.ends_with("__"))
+        };
+        if let Some(server) = names().find(is_server).filter(|_| event.has_call()) {
+            let fix = format!("Write `{}__.*`.", server.trim_end_matches('_'));
+            return never(
+                "names an MCP server and none of its tools, and names must be exact",
+                fix,
+            );
+        }
         // Listing a name beside its other spellings is caution, not a mistake.
         return names().find_map(|name| {
-            let is_known = known.split(' ').any(|known| known == name);
+            let is_known = is_among(known, name);
             let meant = known.split(' ').find(|known| !is_known && text::is_slip(name, known))?;
             let why = format!("never matches {meant}, because names must be exact");
             never(&why, format!("Write `{meant}`.")).filter(|_| !names().any(|name| name == meant))
@@ -57,7 +76,7 @@ pub fn mistake(event: EventKind, matcher: &str) -> Option<Mistake> {
     // `Bash(Output)?` and `Edit(.*)` are regular expressions that do match a tool's name.
     let regex = regex::Regex::new(matcher);
     let rule = names().find_map(|name| Some((name, name.strip_suffix(')')?.split_once('(')?.0)));
-    if let Some((rule, tool)) = rule.filter(|(_, tool)| known.split(' ').any(|it| it == *tool))
+    if let Some((rule, tool)) = rule.filter(|(_, tool)| is_among(known, tool))
         && !tool.is_empty()
         && !regex.as_ref().is_ok_and(|regex| regex.is_match(tool))
     {

@@ -72,23 +72,6 @@ impl Wiring {
         Scope::present(dirs).map(|(_, path)| Self::read(&path, None, dirs)).collect()
     }
 
-    /// The handlers that name a file, in the settings and in a plugin that the project holds it in.
-    pub fn launches_naming(file: &Path, dirs: &Dirs) -> Vec<Launch> {
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
-        let roots = file.ancestors().skip(1).take_while(|dir| dir.starts_with(dirs.project()));
-        let plugins = roots.map(|root| (root.join("hooks/hooks.json"), Some(root)));
-        let is_file = |named: PathBuf| crate::dirs::resolve(&named) == crate::dirs::resolve(file);
-        Scope::ALL
-            .into_iter()
-            .filter_map(|scope| Some((scope.path(dirs).ok()?, None)))
-            .chain(plugins)
-            // This is asked after every edit, so a file is parsed only if it may hold the answer.
-            .filter(|(path, _)| script_text(path).is_some_and(|text| text.contains(&*name)))
-            .flat_map(|(path, plugin)| Self::read(&path, plugin, dirs).entries)
-            .filter_map(|entry| entry.launch.filter(|launch| launch.files().any(is_file)))
-            .collect()
-    }
-
     /// `plugin` is the root of the plugin that the file belongs to.
     pub fn read(path: &Path, plugin: Option<&Path>, dirs: &Dirs) -> Self {
         const MAX_FILE: u64 = 8 << 20;
@@ -276,7 +259,9 @@ impl Reader<'_> {
         if let Some(mistake) = handler::invalidity(&fields) {
             return self.invalid(event, node, mistake);
         }
-        handler::oddities(&fields).into_iter().for_each(|mistake| self.report(node, mistake));
+        handler::oddities(event, &fields)
+            .into_iter()
+            .for_each(|mistake| self.report(node, mistake));
         let launch = Launch::of(&fields, self.plugin, self.dirs);
         let line = self.line(node);
         self.wiring.entries.push(Entry { line, event, matcher: matcher.into(), fields, launch });

@@ -46,6 +46,9 @@ fn matchers() {
         ("MultiEdit", "fault no longer exists"),
         ("*.ts", "fault not a regular expression"),
         ("(Edit|Write", "fault unclosed group"),
+        ("mcp__memory", "fault Write `mcp__memory__.*`"),
+        ("Bash|mcp__memory__", "fault Write `mcp__memory__.*`"),
+        ("mcp__memory__read", ""),
         ("Edit, Write", ""),
         ("Edit|MultiEdit|Task", ""),
         ("bash|Bash", ""),
@@ -57,6 +60,19 @@ fn matchers() {
         ("*", ""),
     ] {
         assert_finds(&found(&wired("PreToolUse", matcher, json!({})), ""), expected, matcher);
+    }
+}
+
+#[test]
+fn matchers_of_events_without_a_tool() {
+    for (event, matcher, expected) in [
+        ("PostToolBatch", "Bash", "doubt narrows nothing"),
+        ("Notification", "idle-prompt", "fault Write `idle_prompt`"),
+        ("Notification", "idle_prompt|elicitation_url_dialog|elicitation_complete", ""),
+        ("SessionEnd", "Clear", "fault Write `clear`"),
+        ("SubagentStop", "mcp__reviewer", ""),
+    ] {
+        assert_finds(&found(&wired(event, matcher, json!({})), ""), expected, matcher);
     }
 }
 
@@ -73,6 +89,8 @@ fn handlers() {
         ("Stop", json!({"timeout": 30000}), "doubt milliseconds"),
         ("Stop", json!({"timout": 3}), "doubt Write `timeout`"),
         ("Stop", json!({"once": true}), "doubt every time"),
+        ("Stop", json!({"if": "Bash(git *)"}), "fault never runs"),
+        ("PostToolUse", json!({"if": "Bash(git *)"}), ""),
         ("preToolUse", json!({}), "fault Write `PreToolUse`"),
         ("OnLunch", json!({}), "doubt unless your client is newer"),
         ("Stop", json!({"command": "~/x", "args": []}), "fault no shell"),

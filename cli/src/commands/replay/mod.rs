@@ -5,14 +5,13 @@ mod sources;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, mpsc};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
-use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use console::Term;
 use findings::Findings;
+use indicatif::ProgressBar;
 use jiff::Timestamp;
 use tenter::dirs::Dirs;
 use tenter::hook::Hook;
@@ -60,7 +59,8 @@ struct Replay {
     guards: Vec<&'static Hook>,
     since: Option<Timestamp>,
     findings: Mutex<Findings>,
-    bytes_read: AtomicU64,
+    /// In bytes.
+    progress: ProgressBar,
 }
 
 impl Args {
@@ -76,7 +76,10 @@ impl Args {
             guards: catalog::those(|hook| hook.is_safety_guard() && is_chosen(hook)),
             since,
             findings: Mutex::new(Findings::new(self.examples)),
-            bytes_read: AtomicU64::new(0),
+            progress: ui::progress(
+                "Reading {decimal_total_bytes} of transcripts: {percent}%",
+                Some(sources.iter().map(|source| source.size).sum()),
+            ),
         };
         replay.read_all(&sources);
 
@@ -98,10 +101,8 @@ impl Replay {
     fn read_all(&self, sources: &[sources::Source]) {
         let threads = thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
         let next = &AtomicUsize::new(0);
-        // Nothing is sent: the channel closes when the last thread ends.
-        let (working, is_done) = mpsc::channel::<()>();
         thread::scope(|scope| {
-            for working in vec![working; threads] {
+            for _ in 0..threads {
                 let work = move || {
                     while let Some(source) = sources.get(next.fetch_add(1, Relaxed)) {
                         match Transcript::open(&source.path) {
@@ -109,29 +110,12 @@ impl Replay {
                             None => ui::warn(format_args!("cannot read {}", source.path.display())),
                         }
                     }
-                    drop(working);
                 };
                 // As much stack as a hook has in its own process.
                 let started = thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, work);
                 started.expect("a thread can be started");
             }
-            self.show_progress(sources.iter().map(|source| source.size).sum(), &is_done);
         });
-    }
-
-    fn show_progress(&self, total: u64, is_done: &mpsc::Receiver<()>) {
-        let terminal = Term::stderr();
-        if !terminal.is_term() {
-            return;
-        }
-        while is_done.recv_timeout(Duration::from_millis(100))
-            == Err(mpsc::RecvTimeoutError::Timeout)
-        {
-            let percent = (100 * self.bytes_read.load(Relaxed) / total.max(1)).min(100);
-            let line =
-                format!("\rReading {} MB of transcripts: {percent}%", total.div_ceil(1_000_000));
-            let _ = terminal.write_str(&line);
-        }
-        let _ = terminal.clear_line();
+        self.progress.finish_and_clear();
     }
 }

@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 use std::hash::Hash;
 use std::path::Path;
 use std::rc::Rc;
-use std::sync::atomic::Ordering::Relaxed;
 
 use jiff::Timestamp;
 use tenter::config::Config;
@@ -26,7 +25,7 @@ const MOST_WAITING: usize = 64;
 pub fn replay(replay: &Replay, transcript: &Transcript) {
     let (mut offset, mut reported, mut session) = (0, 0, None);
     for row in transcript.after(&mut offset) {
-        replay.bytes_read.fetch_add(row.offset - reported, Relaxed);
+        replay.progress.inc(row.offset - reported);
         reported = row.offset;
         if let Some(cwd) = row.cwd.as_deref().filter(|_| session.is_none()) {
             session = Some(Session::new(replay, &transcript.path, cwd));
@@ -36,7 +35,7 @@ pub fn replay(replay: &Replay, transcript: &Transcript) {
             session.take(row);
         }
     }
-    replay.bytes_read.fetch_add(transcript.end() - reported, Relaxed);
+    replay.progress.inc(transcript.end() - reported);
     replay.findings().transcripts += usize::from(session.is_some());
 }
 

@@ -89,7 +89,8 @@ impl Passes {
     fn is_due(&self, ctx: &Context, settings: &Settings) -> bool {
         let hours_since = |last| Timestamp::now().duration_since(last).as_secs_f64() / 3600.0;
         self.last.is_none_or(|last| hours_since(last) >= settings.every_hours)
-            && Limits::fresh(&ctx.dirs).is_none_or(|limits| limits.highest() < MAX_USAGE)
+            && Limits::fresh(&ctx.dirs)
+                .is_none_or(|it| it.reaching(MAX_USAGE, MAX_USAGE).count() == 0)
     }
 }
 

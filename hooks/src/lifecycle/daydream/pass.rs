@@ -16,7 +16,6 @@ use tenter::state::{self, Stored};
 use tenter::{files, text};
 
 use super::Settings;
-use crate::lifecycle::notes;
 
 const PROMPT: &str = include_str!("prompt.md");
 const BRIEF: &str = "Draft a one-page brief in Markdown for the idea below: the problem, the proposal, \
@@ -90,7 +89,7 @@ pub fn run(ctx: &Context, folder: &Path, picked: &[PathBuf], digest: &mut Digest
         Some(format!(
             "\n<note name={:?}>\n{}\n</note>\n",
             files::name(note),
-            notes::read(note, MAX_NOTE)?
+            files::read_start(note, MAX_NOTE).ok()?
         ))
     };
     let material: String = picked.iter().filter_map(quote).collect();

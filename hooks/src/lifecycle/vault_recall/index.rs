@@ -16,7 +16,7 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 use tenter::prelude::*;
-use tenter::{state, text};
+use tenter::{files, state, text};
 
 use super::words::{Outline, keywords};
 use crate::lifecycle::notes;
@@ -44,7 +44,8 @@ pub struct Note {
 
 impl Note {
     fn read(path: &str, stamp: (i64, i64, u64)) -> Option<Self> {
-        let Outline { title, topics } = Outline::of(&notes::read(path.as_ref(), MAX_NOTE)?);
+        let Outline { title, topics } =
+            Outline::of(&files::read_start(path.as_ref(), MAX_NOTE).ok()?);
         let name = Path::new(path).file_stem()?.to_str()?;
         let title = text::excerpt(title.as_deref().unwrap_or(name), 120);
         let (main, others) =

@@ -5,9 +5,16 @@ use std::process::Command;
 use std::time::Duration;
 
 use tenter::dirs::{self, Dirs};
-use tenter::{process, release, text};
+use tenter::{files, process, release, text};
 
 const PATIENCE: Duration = Duration::from_millis(150);
+/// The terminals whose `-e` takes one word, with the flag that takes the rest of the line.
+const RUN_FLAGS: &[(&str, &str)] = &[
+    ("gnome-terminal", "--"),
+    ("mate-terminal", "-x"),
+    ("terminator", "-x"),
+    ("xfce4-terminal", "-x"),
+];
 
 /// Whether one of the ways worked.
 pub fn open(dirs: &Dirs, own: &[String]) -> bool {
@@ -30,8 +37,12 @@ pub fn open(dirs: &Dirs, own: &[String]) -> bool {
     };
     let in_tmux = || {
         let pane = env::var("TMUX_PANE").unwrap_or_default();
+        // To tmux, a word that ends in `;` ends the command.
+        let words = watcher
+            .clone()
+            .map(|word| word.strip_suffix(';').map_or(word.clone(), |it| format!(r"{it}\;")));
         is_set("TMUX")
-            && run(&["tmux", "split-window", "-d", "-h", "-l", "36", "-t", &pane], &watcher)
+            && run(&["tmux", "split-window", "-d", "-h", "-l", "36", "-t", &pane], &words)
     };
     let on_macos = || {
         let script = "tell application \"Terminal\" to do script (item 1 of argv)";
@@ -43,7 +54,10 @@ pub fn open(dirs: &Dirs, own: &[String]) -> bool {
     let on_display = || {
         let terminal =
             env::var("TERMINAL").ok().filter(|_| is_set("DISPLAY") || is_set("WAYLAND_DISPLAY"));
-        terminal.is_some_and(|terminal| run(&[&terminal, "-e"], &watcher))
+        terminal.is_some_and(|terminal| {
+            let flag = RUN_FLAGS.iter().find(|(name, _)| *name == files::name(terminal.as_ref()));
+            run(&[&terminal, flag.map_or("-e", |(_, flag)| flag)], &watcher)
+        })
     };
     by_own() || in_tmux() || on_macos() || on_display()
 }

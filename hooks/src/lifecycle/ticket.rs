@@ -9,12 +9,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-
-use super::{Handoff, KEPT_FOR};
-use crate::dirs::{self, Dirs};
-use crate::session::ClientProcess;
-use crate::state::{self, Stored};
-use crate::text;
+use tenter::dirs::{self, Dirs};
+use tenter::handoff::{Handoff, KEPT_FOR};
+use tenter::session::ClientProcess;
+use tenter::state::{self, Stored};
+use tenter::text;
 
 const VALID_FOR: Duration = Duration::from_hours(7 * 24);
 
