@@ -10,6 +10,7 @@ mod evidence;
 mod explainer_gate;
 mod firewall;
 mod hook_edit_smoke;
+mod late_transcript;
 mod lifecycle;
 mod no_new_dep;
 mod notify;

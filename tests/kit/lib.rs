@@ -8,6 +8,7 @@ mod answer;
 mod client;
 mod sandbox;
 mod session;
+mod tmux;
 
 use std::path::{Path, PathBuf};
 
@@ -15,6 +16,7 @@ pub use answer::Answer;
 pub use client::Client;
 pub use sandbox::{Program, Sandbox};
 pub use session::{ClientProcess, Transcript, wait_until};
+pub use tmux::Tmux;
 
 /// The root of the checkout.
 pub fn workspace() -> &'static Path {
@@ -35,4 +37,24 @@ pub fn skip(why: &str) {
     // Written past the test harness, which hides what a passing test prints.
     let line = format!("skipped {}: {why}\n", std::thread::current().name().unwrap_or("a test"));
     std::io::stderr().write_all(line.as_bytes()).unwrap();
+}
+
+/// A program on `PATH`. Without it, the test is reported as skipped.
+pub fn tool(name: &str) -> Option<PathBuf> {
+    which::which(name).inspect_err(|_| skip(&format!("{name} is not installed"))).ok()
+}
+
+/// Runs `count` copies of something at the same moment.
+pub fn together<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    let (work, start) = (&work, &std::sync::Barrier::new(count));
+    std::thread::scope(|scope| {
+        let spawn = |index| {
+            scope.spawn(move || {
+                start.wait();
+                work(index)
+            })
+        };
+        let threads: Vec<_> = (0..count).map(spawn).collect();
+        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+    })
 }

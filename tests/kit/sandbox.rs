@@ -73,6 +73,13 @@ impl Sandbox {
         self
     }
 
+    /// Has the manager install these hooks or profiles.
+    pub fn installed(self, names: &[&str]) -> Self {
+        let answer = self.tenter(&[&["install", "--yes"], names].concat());
+        assert_eq!(answer.code, 0, "{answer}");
+        self
+    }
+
     /// Really runs a set-up script in the project, and returns what it printed.
     #[track_caller]
     pub fn sh(&self, script: &str) -> String {

@@ -70,3 +70,30 @@ fn bash_completes_names() {
         _tenter tenter firew install; echo "${COMPREPLY[@]}""#;
     assert_eq!(sandbox.program("bash").args(["-c", script]).run().stdout, "firewall\n");
 }
+
+#[test]
+fn the_default_profile_is_the_four_guards_and_team_adds_to_it() {
+    let sandbox = Sandbox::new();
+    let list = sandbox.tenter(&["list", "--json"]).json();
+    let members = |profile: &str| {
+        let hooks = list.as_array().unwrap().iter();
+        let own = hooks.filter(|it| it["profiles"].as_array().unwrap().contains(&profile.into()));
+        let mut names: Vec<_> = own.map(|it| it["name"].as_str().unwrap()).collect();
+        names.sort();
+        names
+    };
+    assert_eq!(members("safe"), ["env-guard", "firewall", "protect-paths", "secret-scanner"]);
+    assert!(members("safe").iter().all(|it| members("team").contains(it)));
+    assert_eq!(members("team").len(), 16, "a name in the profile is no hook's");
+    assert_eq!(sandbox.tenter(&["settings"]).stdout, sandbox.tenter(&["settings", "safe"]).stdout);
+}
+
+#[test]
+fn run_is_the_hook_itself() {
+    let sandbox = Sandbox::new();
+    let run = |args: &[&str]| sandbox.program(binary("tenter")).args(["run"]).args(args);
+    assert!(run(&["firewall"]).bash("rm -rf ~").assert_says("[firewall]").blocks());
+    run(&["firewall"]).bash("ls").assert_silent();
+    run(&["goal-pin", "--show", "--session", "a"]).run().assert_says("No goal");
+    run(&["firewall", "--help"]).run().assert_says("Settings in tenter.toml");
+}

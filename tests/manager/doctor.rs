@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use tenter::hook::Hook;
 use tenter_testkit::{Answer, Sandbox, binary};
 
-const SETTINGS: &str = "~/.claude/settings.json";
+use crate::setup::SETTINGS;
 
 /// Wires hooks by hand, each as `program(name)`.
 fn wiring<'a>(hooks: impl Iterator<Item = &'a Hook>, program: impl Fn(&str) -> Value) -> Value {
@@ -171,4 +171,21 @@ fn a_program_that_came_with_a_clone_is_not_run() {
         .file("firewall", format!("#!/bin/sh\nexit 7\n{}\0", tenter::runner::SIGNATURE));
     doctor(&sandbox, 1).assert_says("exit status: 7");
     doctor(&sandbox.committed(), 0).assert_says("came with the repository");
+}
+
+#[test]
+fn a_missing_partner_is_a_fault_and_a_missing_tool_a_warning() {
+    let wired = |names: &[&str]| {
+        let hooks = names.iter().filter_map(|name| tenter_hooks::find(name));
+        Sandbox::new().file(SETTINGS, wiring(hooks, |name| json!(binary(name))).to_string())
+    };
+    doctor(&wired(&["daydream"]), 1).assert_says("Run `tenter install daydream-surface`.");
+    doctor(&wired(&["daydream", "daydream-surface"]), 0);
+
+    let sandbox = wired(&["tmux-map"]);
+    let report =
+        || sandbox.hook("tenter").env("PATH", sandbox.path("~/bin")).args(["doctor"]).run();
+    assert_eq!(report().assert_says("fix: Install `tmux`.").code, 0);
+    sandbox.write("~/bin/tmux", "#!/bin/sh\n");
+    report().assert_says("No faults.\n");
 }

@@ -49,6 +49,7 @@ fn the_log_reads_across_blocks_rotation_and_damage() {
         .map(|key| &stats["mine"][key]);
     assert_eq!(json!(mine), json!([0, 30, 60, 1500, 2900]));
     assert_eq!(stats["firewall"]["stops"], 2970);
+    assert_eq!(sandbox.tenter(&["stats", "--json", "--since", "7d"]).json(), json!({}));
 }
 
 #[test]

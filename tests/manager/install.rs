@@ -280,3 +280,16 @@ fn installers_that_run_at_once_lose_nothing() {
     ok(tenter, &["uninstall"]);
     assert_eq!(sandbox.read(SETTINGS), THEIRS);
 }
+
+#[test]
+fn an_upgrade_leaves_a_running_program_its_old_file() {
+    let sandbox = Sandbox::new();
+    let tenter = dist(&sandbox, &["firewall"]).env("CLAUDE_CONFIG_DIR", sandbox.path("~/config"));
+    let old = format!("an earlier release{}\0", tenter::runner::SIGNATURE);
+    sandbox.write("~/config/hooks/firewall", &old);
+    let in_use = fs::File::open(sandbox.path("~/config/hooks/firewall")).unwrap();
+    ok(&tenter, &["install", "firewall"]);
+    assert_eq!(std::io::read_to_string(in_use).unwrap(), old);
+    sandbox.program(sandbox.path("~/config/hooks/firewall")).bash("ls").assert_silent();
+    assert!(sandbox.path("~/config/settings.json").exists() && !sandbox.path("~/.claude").exists());
+}

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use serde_json::{Value, json};
-use tenter_testkit::{Client, Sandbox, skip, workspace};
+use tenter_testkit::{Client, Sandbox, tool, workspace};
 
 /// Holds each code block whose paragraph before it starts with a path.
 fn with_the_pages_files() -> Sandbox {
@@ -48,10 +48,7 @@ fn the_rust_example_gets_what_the_page_promises() {
 #[test]
 fn in_the_real_client_each_example_does_its_job() {
     let Some(client) = Client::find() else { return };
-    let Ok([node, _]) = which::which("node").and_then(|node| Ok([node, which::which("jq")?]))
-    else {
-        return skip("node or jq is not installed");
-    };
+    let [Some(node), Some(_)] = ["node", "jq"].map(tool) else { return };
     let sandbox = with_the_pages_files();
     sandbox.tenter(&["doctor"]).assert_says("No faults");
     let write = |name| {

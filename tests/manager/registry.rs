@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
+use tenter::config::Project;
 use tenter::hook::{Hook, Trigger};
 use tenter::protocol::EventKind::{PreSkillShellCommand, PreToolUse};
 use tenter_hooks::{FAMILIES, all, find};
@@ -97,4 +98,20 @@ fn each_setting_has_one_default_and_no_deadline_outlasts_its_hook() {
         ["matcha-review", "daydream"].contains(&hook.name)
             || own < Some(given.unwrap_or(hook.timeout).into())
     });
+}
+
+#[test]
+fn what_sends_or_plays_something_is_set_by_the_user_alone() {
+    let whole = "audio coin-rain daydream desktop-notify handoff notify-local-tts voice-queue";
+    let single = "goal-pin.board_url precompact-handoff.summary vault-recall.dirs";
+    let mut names = BTreeSet::new();
+    for table in all().flat_map(|hook| hook.settings) {
+        let users = table.settings.iter().filter(|it| matches!(it.project, Project::Never));
+        names.extend(users.clone().map(|it| format!("{}.{}", table.name, it.key)));
+        names.extend((users.count() == table.settings.len()).then(|| table.name.into()));
+    }
+    for name in whole.split(' ').chain(single.split(' ')) {
+        assert!(names.contains(name), "a project can set {name}");
+    }
+    assert!(!names.contains("goal-pin.idle_minutes"));
 }

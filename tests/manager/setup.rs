@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::Value;
 use tenter_testkit::{Answer, Program, Sandbox, binary};
@@ -47,18 +47,11 @@ pub fn handlers(settings: &Value, event: &str) -> Vec<Value> {
 
 /// Everything in the home folder but tenter's state, with each file's size.
 pub fn tree(sandbox: &Sandbox) -> BTreeMap<PathBuf, u64> {
-    fn walk(dir: &Path, found: &mut BTreeMap<PathBuf, u64>) {
-        for entry in fs::read_dir(dir).unwrap().flatten() {
-            let (path, file) = (entry.path(), entry.metadata().unwrap());
-            if file.is_dir() && !path.ends_with(".local/state") {
-                walk(&path, found);
-            }
-            if !path.ends_with(".local") && !path.ends_with(".local/state") {
-                found.insert(path, if file.is_dir() { 0 } else { file.len() });
-            }
-        }
-    }
-    let mut found = BTreeMap::new();
-    walk(&sandbox.home, &mut found);
-    found
+    let walk = walkdir::WalkDir::new(&sandbox.home).into_iter();
+    let entries = walk.filter_entry(|it| !it.path().ends_with(".local/state")).flatten();
+    let sized = |entry: walkdir::DirEntry| {
+        let size = if entry.file_type().is_dir() { 0 } else { entry.metadata().unwrap().len() };
+        (entry.into_path(), size)
+    };
+    entries.filter(|it| !it.path().ends_with(".local")).map(sized).collect()
 }

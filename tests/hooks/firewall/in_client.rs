@@ -3,8 +3,7 @@ use tenter_testkit::{Client, Sandbox};
 
 fn installed() -> Sandbox {
     let sandbox = Sandbox::new().file("app.js", "saved\n").committed().file("app.js", "edited\n");
-    assert_eq!(sandbox.tenter(&["install", "firewall", "--yes"]).code, 0);
-    sandbox
+    sandbox.installed(&["firewall"])
 }
 
 fn bash(command: &str) -> Value {

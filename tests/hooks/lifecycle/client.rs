@@ -15,28 +15,10 @@ const HOOKS: &[&str] = &[
     "sessionstart-handoff",
 ];
 
-fn settings() -> Value {
-    let mut hooks = json!({});
-    for hook in HOOKS.iter().map(|name| tenter_hooks::find(name).unwrap()) {
-        for trigger in hook.on {
-            let handler =
-                json!({"type": "command", "command": binary(hook.name), "args": trigger.args});
-            let mut groups = hooks[trigger.event.name()].as_array().cloned().unwrap_or_default();
-            groups.push(json!({"matcher": trigger.matcher, "hooks": [handler]}));
-            hooks[trigger.event.name()] = groups.into();
-        }
-    }
-    json!({
-        "hooks": hooks,
-        "statusLine": {"type": "command", "command": format!("{} statusline", binary("tenter").display())},
-        "permissions": {"allow": ["Bash", "Write", "Edit"]},
-    })
-}
-
 #[test]
 fn work_survives_compaction_and_clear_and_stays_out_of_a_second_session() {
     let Some(client) = Client::find() else { return };
-    let sandbox = Sandbox::new().committed();
+    let sandbox = Sandbox::new().committed().installed(HOOKS);
     sandbox.write(SETTINGS, format!("[handoff]\ndir = {:?}", sandbox.path("~/handoffs")));
     let bash = |command: &str| json!({"tool": "Bash", "input": {"command": command}});
     let write = |file, content| json!({"tool": "Write", "input": {"file_path": sandbox.path(file), "content": content}});
@@ -46,7 +28,7 @@ fn work_survives_compaction_and_clear_and_stays_out_of_a_second_session() {
         sandbox.home.display()
     );
     let scenario = json!({
-        "settings": settings(),
+        "args": ["--allowedTools", "Bash,Write,Edit"],
         "env": {"CLAUDE_CODE_ENABLE_TODO_TOOLS": "1"},
         "side": {"BYSTANDER": [bash(&list_sessions), {"text": "Standing by."}]},
         "turns": [
@@ -69,7 +51,7 @@ fn work_survives_compaction_and_clear_and_stays_out_of_a_second_session() {
             {"wait": "being retired"}, {"wait": "Goal: the importer speaks v2"}, {"sleep": 1},
             {"type": "/compact"}, {"wait": "Compacted"}, {"sleep": 1},
             {"type": "Write a handoff"}, {"wait": "Handed off."}, {"sleep": 1},
-            {"beside": {"keys": [{"wait": "❯"}, {"sleep": 1}, {"type": "BYSTANDER"}, {"wait": "Standing by."}]}},
+            {"beside": {"args": ["--allowedTools", "Bash"], "keys": [{"wait": "❯"}, {"sleep": 1}, {"type": "BYSTANDER"}, {"wait": "Standing by."}]}},
             {"type": "/clear"}, {"wait": "Loaded the reboot handoff"},
             {"type": "go on"}, {"wait": "Carrying on."},
         ],

@@ -134,3 +134,17 @@ fn a_digest_that_arrives_during_delivery_is_not_lost() {
     let said = note(&surface(&sandbox));
     assert!(said.matches("number").count() == 3 && !said.contains("number 5."), "{said}");
 }
+
+#[test]
+fn a_digest_is_cut_to_its_room_and_kept_in_the_archive() {
+    let mail = "~/.local/state/tenter/mail/daydream";
+    let best = json!({"title": "Tides", "idea": "é".repeat(600), "novelty": 1, "value": 1, "feasibility": 1});
+    let sandbox = Sandbox::new().file(SETTINGS, "[daydream-surface]\nmax_chars = 100").file(
+        format!("{mail}/1.json"),
+        json!({"version": 1, "notes": [], "best": best}).to_string(),
+    );
+    sandbox.hook("daydream-surface").session_start("resume").assert_silent();
+    let said = note(&surface(&sandbox));
+    assert_eq!(said[said.find("\n- Tides").unwrap()..].chars().count(), 100);
+    assert_eq!(sandbox.sh(&format!("cd {mail}; find . -type f")), "./delivered/1.json\n");
+}

@@ -244,3 +244,20 @@ fn a_headless_run_that_compacts_does_not_displace_a_live_handoff() {
     let given = note(&start(&sandbox, &new(), "b"));
     assert!(given.contains("Port the importer") && !given.contains("## Snapshot"), "{given}");
 }
+
+#[test]
+fn a_complete_block_still_gets_a_ticket_which_lasts_a_week() {
+    let (sandbox, client) = (Sandbox::new().committed(), new());
+    // The block is of another place, so only a ticket can bring it here.
+    let block = "tenter-handoff: 1\nkind: reboot\npath: /elsewhere\nbranch: x\nhead: null\nsession: null\nname: null";
+    let text =
+        |next| format!("---\n{block}\nwritten: {}\n---\nNext: {next}", jiff::Timestamp::now());
+    let file = reboot(&sandbox, &client, "plan", &text("the reader"));
+    start(&sandbox, &client, "a").assert_says("Next: the reader");
+
+    sandbox.write(&file, text("the writer"));
+    stamp(&sandbox, &client, &file).assert_silent();
+    let tickets = sandbox.path("~/.local/state/tenter/handoff-tickets").read_dir().unwrap();
+    tickets.for_each(|ticket| age_file(&ticket.unwrap().path(), 8));
+    start(&sandbox, &client, "b").assert_silent();
+}

@@ -18,7 +18,7 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
-use tenter_testkit::{Answer, Program, Sandbox, binary};
+use tenter_testkit::{Answer, Program, Sandbox, binary, together};
 
 use crate::secret_scanner::token;
 
@@ -41,21 +41,6 @@ fn backdate(sandbox: &Sandbox, session: &str, name: &str, pointer: &str, minutes
 fn age_file(path: &Path, days: u64) {
     let then = SystemTime::now() - Duration::from_secs(days * 24 * 60 * 60);
     File::open(path).unwrap().set_modified(then).unwrap();
-}
-
-/// Runs `count` copies of something at the same moment.
-fn together<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
-    let (work, start) = (&work, &std::sync::Barrier::new(count));
-    std::thread::scope(|scope| {
-        let spawn = |index| {
-            scope.spawn(move || {
-                start.wait();
-                work(index)
-            })
-        };
-        let threads: Vec<_> = (0..count).map(spawn).collect();
-        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
-    })
 }
 
 fn note(answer: &Answer) -> String {

@@ -140,3 +140,21 @@ fn leg_scope_leaves_a_headless_session_alone_and_hears_a_line_that_failed() {
         assert_eq!(edit(&gate, "a.rs").blocks(), blocks, "{command}");
     }
 }
+
+#[test]
+fn the_gate_gives_way_after_max_blocks() {
+    let sandbox = Sandbox::new().file(SETTINGS, "[restate-gate]\nmax_blocks = 2");
+    let gate = sandbox.hook("restate-gate");
+    gate.prompt("Add retries to them").assert_silent();
+    gate.prompt(REQUEST);
+    let blocks = |id: &str| {
+        let input = json!({"file_path": "a.rs"});
+        sandbox.transcript().call(id, id, "Write", input.clone());
+        gate.event(
+            "PreToolUse",
+            json!({"tool_name": "Write", "tool_input": input, "tool_use_id": id}),
+        )
+        .blocks()
+    };
+    assert_eq!(["a", "b", "c", "d"].map(blocks), [true, true, false, false]);
+}

@@ -41,11 +41,9 @@ fn a_live_handoff_says_where_the_session_stands() {
             false,
         );
     }
-    let index = || sandbox.path(".git/index").metadata().unwrap().modified().unwrap();
-    let before = index();
     hook.stop("Done.\n\n## Next\nThe exporter.").assert_silent();
     let first = masked(&sandbox, "live-session-1");
-    assert!(!first.contains(&token()) && index() == before);
+    assert!(!first.contains(&token()));
     assert_snapshot!(first, @r#"
     ---
     tenter-handoff: 1
@@ -229,4 +227,19 @@ fn a_summary_is_added_later_and_only_if_the_user_asks() {
     wait_until(|| saved(&sandbox, "compact-session-1").ends_with("- 11\n- 12\n"));
     let request = sandbox.read("~/request");
     assert!(request.contains("We chose SQLite.") && !request.contains(&token()));
+}
+
+#[test]
+fn git_is_asked_without_its_index_being_refreshed() {
+    let sandbox = Sandbox::new().file("a.rs", "").committed();
+    sandbox.sh("touch -t 202001010000 a.rs");
+    sandbox.transcript().prompt("Do it");
+    let index = || std::fs::read(sandbox.path(".git/index")).unwrap();
+    let before = index();
+    sandbox.hook("stop-handoff").stop("Done.").assert_silent();
+    assert!(
+        saved(&sandbox, "live-session-1").contains("Uncommitted: 0 files") && index() == before
+    );
+    sandbox.sh("git status");
+    assert!(index() != before, "a plain `git status` does write it");
 }

@@ -1,8 +1,6 @@
 //! `session-load-guard`, the tmux hooks and `tenter sessions`.
 
-use std::path::PathBuf;
-
-use tenter_testkit::{ClientProcess, skip};
+use tenter_testkit::{ClientProcess, Tmux};
 
 use super::*;
 
@@ -51,66 +49,40 @@ fn pane_of(sandbox: &Sandbox, id: &str) -> Value {
     listed(sandbox).into_iter().find(|it| it["id"] == id).unwrap()["tmux"].clone()
 }
 
-/// A real tmux server on a socket in the sandbox, with a session `one` that holds pane `%0`.
-struct Tmux<'a> {
-    sandbox: &'a Sandbox,
-    socket: PathBuf,
-}
-
-impl<'a> Tmux<'a> {
-    fn start(sandbox: &'a Sandbox, name: &str) -> Option<Self> {
-        if sandbox.sh("command -v tmux || true").is_empty() {
-            skip("tmux is not installed");
-            return None;
-        }
-        let tmux = Self { sandbox, socket: sandbox.home.join(name) };
-        tmux.run("-f /dev/null new-session -d -s one cat");
-        Some(tmux)
-    }
-
-    fn run(&self, words: &str) -> String {
-        self.sandbox.sh(&format!("tmux -S {} {words}", self.socket.display())).trim().into()
-    }
-
-    fn hook(&self, name: &str, pane: &str, id: &str, client: &ClientProcess) -> Program<'a> {
-        let server = format!("{},{},0", self.socket.display(), self.run("display -p '#{pid}'"));
-        self.sandbox
-            .hook(name)
-            .env("TMUX", server)
-            .env("TMUX_PANE", pane)
-            .session(id)
-            .client(client)
-    }
-
-    fn show(&self, pane: &str, format: &str) -> String {
-        self.run(&format!("display -p -t {pane} '#{{{format}}}'"))
-    }
-}
-
-impl Drop for Tmux<'_> {
-    fn drop(&mut self) {
-        self.run("kill-server || true");
-    }
-}
-
 #[test]
 fn a_session_is_mapped_to_its_own_pane_on_its_own_server() {
     let (sandbox, clients) = (Sandbox::new(), [(); 3].map(|()| ClientProcess::start()));
-    let Some((tmux, other)) = Tmux::start(&sandbox, "a,sock").zip(Tmux::start(&sandbox, "b"))
+    let Some((tmux, other)) =
+        Tmux::start(&sandbox, "a,sock", "cat").zip(Tmux::start(&sandbox, "b", "cat"))
     else {
         return;
     };
     tmux.run("new-window cat");
     sandbox.hook("tmux-map").session_start("startup").assert_silent();
-    tmux.hook("tmux-map", "%0", "script", &clients[0])
+    tmux.inside("%0", sandbox.hook("tmux-map"))
+        .session("script")
+        .client(&clients[0])
         .headless()
         .session_start("startup")
         .assert_silent();
     assert!(listed(&sandbox).is_empty());
 
-    tmux.hook("tmux-map", "%0", "old", &clients[0]).session_start("startup").assert_silent();
-    other.hook("tmux-map", "%0", "far", &clients[1]).session_start("startup").assert_silent();
-    tmux.hook("tmux-map", "%0", "new", &clients[2]).session_start("resume").assert_silent();
+    tmux.inside("%0", sandbox.hook("tmux-map"))
+        .session("old")
+        .client(&clients[0])
+        .session_start("startup")
+        .assert_silent();
+    other
+        .inside("%0", sandbox.hook("tmux-map"))
+        .session("far")
+        .client(&clients[1])
+        .session_start("startup")
+        .assert_silent();
+    tmux.inside("%0", sandbox.hook("tmux-map"))
+        .session("new")
+        .client(&clients[2])
+        .session_start("resume")
+        .assert_silent();
     let expected = json!({"socket": tmux.socket, "pane": "%0", "window": "0", "session": "one"});
     assert_eq!(
         [pane_of(&sandbox, "new"), pane_of(&sandbox, "old")],
@@ -118,14 +90,14 @@ fn a_session_is_mapped_to_its_own_pane_on_its_own_server() {
     );
     assert_eq!(pane_of(&sandbox, "far")["socket"], json!(other.socket));
 
-    assert_eq!(tmux.show("%0", "window_active"), "0");
+    assert_eq!(tmux.run("display -p -t %0 #{window_active}"), "0");
     sandbox.tenter(&["sessions", "focus", "new"]).assert_says("attach -t %0");
     assert_eq!(
-        (&*tmux.show("%0", "window_active"), &*tmux.run("capture-pane -p -t %0")),
+        (&*tmux.run("display -p -t %0 #{window_active}"), &*tmux.run("capture-pane -p -t %0")),
         ("1", "")
     );
 
-    other.run("new-window cat \\; kill-pane -t %0");
+    other.run("new-window cat ; kill-pane -t %0");
     assert_eq!([pane_of(&sandbox, "new"), pane_of(&sandbox, "far")], [expected, Value::Null]);
     assert_eq!(sandbox.tenter(&["sessions", "focus", "far"]).assert_says("no tmux pane").code, 1);
     drop(tmux);
@@ -148,26 +120,59 @@ fn the_pane_is_stored_although_tmux_does_not_answer() {
 #[test]
 fn tmux_takes_the_name_once_for_each_change() {
     let (sandbox, client) = (Sandbox::new(), ClientProcess::start());
-    let Some(tmux) = Tmux::start(&sandbox, "sock") else { return };
+    let Some(tmux) = Tmux::start(&sandbox, "sock", "cat") else { return };
     tmux.run("new-session -d -s api cat");
     let named = |id, name: &str| {
         sandbox.transcript_of(id).title(name);
-        tmux.hook("tmux-name-sync", "%0", id, &client).prompt("go").assert_silent();
-        tmux.show("%0", "session_name")
+        tmux.inside("%0", sandbox.hook("tmux-name-sync"))
+            .session(id)
+            .client(&client)
+            .prompt("go")
+            .assert_silent();
+        tmux.run("display -p -t %0 #{session_name}")
     };
     assert_eq!([named("a", ""), named("a", "api"), named("a", "api")], ["one", "api-2", "api-2"]);
     tmux.run("rename-session -t api-2 mine");
     assert_eq!([named("a", "api"), named("cleared", "api")], ["mine", "mine"]);
     assert_eq!(named("cleared", "-t a.b:#(c); é"), "-t-a-b---c---é");
     assert_eq!(named("cleared", &"x".repeat(50)), "x".repeat(40));
-    assert_eq!(tmux.show("%1", "session_name"), "api");
+    assert_eq!(tmux.run("display -p -t %1 #{session_name}"), "api");
 
     let neighbour = ClientProcess::start();
     tmux.run(&format!("new-window -t {} cat", "x".repeat(40)));
-    tmux.hook("tmux-name-sync", "%2", "unnamed", &neighbour).prompt("go").assert_silent();
+    tmux.inside("%2", sandbox.hook("tmux-name-sync"))
+        .session("unnamed")
+        .client(&neighbour)
+        .prompt("go")
+        .assert_silent();
     assert_eq!(named("cleared", "shared"), "x".repeat(40));
     sandbox.write(SETTINGS, "[tmux-name-sync]\ntarget = 'window'");
     named("cleared", "shared");
-    assert_eq!(tmux.show("%0", "window_name"), "shared");
-    assert_ne!(tmux.show("%2", "window_name"), "shared");
+    assert_eq!(tmux.run("display -p -t %0 #{window_name}"), "shared");
+    assert_ne!(tmux.run("display -p -t %2 #{window_name}"), "shared");
+}
+
+#[test]
+fn a_name_is_applied_later_if_tmux_did_not_answer() {
+    let sandbox = Sandbox::new().file("~/bin/tmux", "#!/bin/sh\nexit 1");
+    let Some(tmux) = Tmux::start(&sandbox, "sock", "cat") else { return };
+    let hook = tmux.inside("%0", sandbox.hook("tmux-name-sync"));
+    sandbox.transcript().title("api");
+    hook.clone().headless().prompt("go").assert_silent();
+    hook.clone().env("PATH", sandbox.path("~/bin")).prompt("go").assert_silent();
+    assert_eq!(tmux.run("display -p #S"), "one");
+    hook.prompt("go").assert_silent();
+    assert_eq!(tmux.run("display -p #S"), "api");
+}
+
+#[test]
+fn eight_sessions_are_listed_at_most() {
+    let (sandbox, clients) = (Sandbox::new(), [(); 10].map(|()| ClientProcess::start()));
+    let start = |n: usize| {
+        let guard = sandbox.hook("session-load-guard").session(&format!("s{n}"));
+        guard.client(&clients[n]).session_start("startup").to_string()
+    };
+    let said = (0..10).map(start).collect::<Vec<_>>().pop().unwrap();
+    assert_eq!(said.matches(" in ~/project").count(), 8);
+    assert!(said.contains("10 sessions are open") && said.contains("and 2 more"), "{said}");
 }

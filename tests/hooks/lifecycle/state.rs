@@ -139,3 +139,25 @@ fn a_command_finds_its_session_or_lists_those_that_fit() {
     sandbox.transcript_of("second").title("old").title("billing");
     show.args(["--session", "billing"]).run().assert_says("Goal: of second");
 }
+
+#[test]
+fn the_state_of_a_session_expires_after_two_weeks() {
+    let sandbox = Sandbox::new();
+    let folder = |id| sandbox.path("~/.local/state/tenter/sessions").join(id);
+    for (id, days) in [("recent", 13), ("old", 15), ("new", 0)] {
+        sandbox.hook("goal-pin").session(id).ran("echo goal: one").assert_silent();
+        age_file(&folder(id), days);
+    }
+    assert_eq!(["recent", "old"].map(|id| folder(id).exists()), [true, false]);
+}
+
+#[test]
+fn a_manual_flag_does_not_wait_on_stdin() {
+    let sandbox = Sandbox::new();
+    for name in ["goal-pin", "open-question", "auto-mode"] {
+        let mut show = sandbox.hook(name).args(["--show", "--session", "a"]).command();
+        let mut child = show.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+        let _held_open = child.stdin.take();
+        assert!(child.wait().unwrap().success(), "{name}");
+    }
+}

@@ -1,14 +1,14 @@
 //! The notifiers in the real client, which the rig runs in a tmux of its own.
 
 use serde_json::json;
-use tenter_testkit::Client;
+use tenter_testkit::{Client, Sandbox};
 
-use crate::nudges::client::{installed, keys};
+use crate::nudges::client::keys;
 
 #[test]
 fn a_turn_reaches_the_terminal_the_queue_and_the_coin_pane() {
     let Some(client) = Client::find() else { return };
-    let sandbox = installed(&["desktop-notify", "coin-rain", "voice-queue"]);
+    let sandbox = Sandbox::new().installed(&["desktop-notify", "coin-rain", "voice-queue"]);
     let config = format!(
         "[desktop-notify]\nmin_turn_seconds = 0\n[voice-queue]\ndir = '{}'",
         sandbox.path("queue").display()

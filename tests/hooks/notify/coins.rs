@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
-use tenter_testkit::{Answer, Program, Sandbox, wait_until};
+use tenter_testkit::{Answer, Program, Sandbox, Tmux, together, wait_until};
 
-use super::{alone, calls, real, stand_in};
+use super::{alone, calls, stand_in};
 
 const BANK: &str = "~/.local/state/tenter/coins.json";
 
@@ -52,11 +52,7 @@ fn concurrent_sessions_lose_nothing_and_open_one_window() {
     let sandbox = &Sandbox::new().file("~/.claude/tenter.toml", config);
     stand_in(sandbox, "term", "");
     let hook = &alone(sandbox, "coin-rain");
-    std::thread::scope(|scope| {
-        for session in 1..=12 {
-            scope.spawn(move || turn(sandbox, hook, &session.to_string(), session).assert_silent());
-        }
-    });
+    together(12, |n| turn(sandbox, hook, &n.to_string(), n as u64 + 1).assert_silent());
     assert_eq!(lifetime(sandbox), 78);
     assert!(matches!(&*calls(sandbox, 1), [only] if only.ends_with("/tenter><coins><--watch>")));
 }
@@ -77,30 +73,15 @@ fn a_corrupt_bank_is_set_aside_and_the_turn_is_paid_later() {
     assert!(calls(&sandbox, 1)[0].ends_with("/clink.ogg>"));
 }
 
-/// A server of its own, which ends with the test.
-struct Tmux<'a>(Program<'a>);
-
-impl Tmux<'_> {
-    fn run(&self, args: &str) -> String {
-        self.0.clone().args(args.split(' ')).run().stdout
-    }
-}
-
-impl Drop for Tmux<'_> {
-    fn drop(&mut self) {
-        self.run("kill-server");
-    }
-}
-
 #[test]
 fn the_watcher_opens_beside_the_session_redraws_and_stays_closed() {
-    let Some(program) = real("tmux") else { return };
     let sandbox = Sandbox::new();
-    let socket = sandbox.path("~/tmux").display().to_string();
-    let tmux = Tmux(sandbox.program(program).args(["-u", "-f", "/dev/null", "-S", &socket]));
-    tmux.run("new-session -d -x 100 -y 20 sleep 300");
-    let hook =
-        sandbox.hook("coin-rain").env("TMUX", format!("{socket},0,0")).env("TMUX_PANE", "%0");
+    let Some(tmux) = Tmux::start(&sandbox, "tmux", "cat") else { return };
+    // tmux must take the folder's name as it is: no format, and no end of its command.
+    sandbox.sh("mkdir -p ~/.local/state/tenter; ln -s .local/state/tenter ~/'#S x;'");
+    let hook = tmux
+        .inside("%0", sandbox.hook("coin-rain"))
+        .env("TENTER_STATE_DIR", sandbox.path("~/#S x;"));
     let (panes, screen) =
         (|| tmux.run("list-panes -F #{pane_active}"), || tmux.run("capture-pane -p -t %1"));
 
@@ -113,11 +94,42 @@ fn the_watcher_opens_beside_the_session_redraws_and_stays_closed() {
     std::fs::rename(sandbox.path("~/bank"), sandbox.path(BANK)).unwrap();
     turn(&sandbox, &hook, "second", 50_000).assert_silent();
     wait_until(|| screen().contains("50,144 coins") && screen().matches('●').count() == 30);
-    assert_eq!(panes(), "1\n0\n");
+    assert_eq!(panes(), "1\n0");
 
     tmux.run("kill-pane -t %1");
     for session in ["first", "second"] {
         turn(&sandbox, &hook, session, 1).assert_silent();
     }
-    assert_eq!(panes(), "1\n");
+    assert_eq!(panes(), "1");
+}
+
+#[test]
+fn a_terminal_is_opened_only_with_a_display_and_in_its_own_syntax() {
+    for (terminal, flag) in [("xterm", "-e"), ("xfce4-terminal", "-x"), ("gnome-terminal", "--")] {
+        let sandbox = Sandbox::new();
+        stand_in(&sandbox, terminal, "");
+        let hook = alone(&sandbox, "coin-rain").env("TERMINAL", terminal);
+        turn(&sandbox, &hook.clone().env("DISPLAY", ":9"), "a", 5).assert_silent();
+        assert!(calls(&sandbox, 1)[0].starts_with(&format!("{terminal} <{flag}><env>")));
+        sandbox.sh(&format!("rm {BANK}"));
+        turn(&sandbox, &hook, "b", 5).assert_says("To see the coins fall");
+    }
+}
+
+#[test]
+fn the_mute_switch_covers_the_coins_and_pw_play_reads_its_volume_in_any_locale() {
+    let config = "[coin-rain]\nwindow = false\nsounds_dir = '~/sounds'";
+    let sandbox =
+        Sandbox::new().file("~/.claude/tenter.toml", config).file("~/sounds/muted.ogg", "");
+    stand_in(&sandbox, "pw-play", "echo $LC_ALL >> ~/calls");
+    let hook = alone(&sandbox, "coin-rain").env("LC_ALL", "de_DE.UTF-8");
+    sandbox.tenter(&["say", "--mute"]);
+    turn(&sandbox, &hook, "s", 1).assert_silent();
+    sandbox.sh("mv ~/sounds/muted.ogg ~/sounds/heard.ogg; tenter say --unmute");
+    turn(&sandbox, &hook, "s", 2).assert_silent();
+    let calls = calls(&sandbox, 2);
+    assert!(
+        calls[0].contains("<--volume=0.5>") && calls[0].ends_with("heard.ogg>") && calls[1] == "C",
+        "{calls:?}"
+    );
 }

@@ -2,9 +2,9 @@ use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
 
 use serde_json::{Value, json};
-use tenter_testkit::{Answer, Program, Sandbox, skip, workspace};
+use tenter_testkit::{Answer, Program, Sandbox, skip, tool, workspace};
 
-use super::{alone, calls, real, stand_in, token};
+use super::{alone, calls, stand_in, token};
 
 const HOOK: &str = "desktop-notify";
 
@@ -101,7 +101,7 @@ impl Drop for Service {
 #[test]
 fn the_real_notifiers_deliver_the_text_unchanged_on_a_private_bus() {
     let [Some(daemon), Some(notify_send), Some(gdbus)] =
-        ["dbus-daemon", "notify-send", "gdbus"].map(real)
+        ["dbus-daemon", "notify-send", "gdbus"].map(tool)
     else {
         return;
     };
@@ -139,4 +139,12 @@ fn the_real_notifiers_deliver_the_text_unchanged_on_a_private_bus() {
         );
     }
     assert!(sequence(&request(&hook.env("SSH_CONNECTION", "a"), "Allow?")).contains("Allow?"));
+}
+
+#[test]
+fn a_broken_setting_is_not_reported_where_nobody_would_see_it() {
+    let sandbox = Sandbox::new().file("~/.claude/tenter.toml", "[desktop-notify]\nevnts = []");
+    let hook = alone(&sandbox, HOOK);
+    assert!(hook.event("StopFailure", json!({})).json()["systemMessage"].is_null());
+    hook.stop("Done.").assert_says("Did you mean `events`?");
 }

@@ -4,9 +4,7 @@ mod desktop;
 mod speech;
 mod voice;
 
-use std::path::PathBuf;
-
-use tenter_testkit::{Program, Sandbox, skip, wait_until};
+use tenter_testkit::{Program, Sandbox, wait_until};
 
 use crate::secret_scanner::token;
 
@@ -30,14 +28,4 @@ fn calls(sandbox: &Sandbox, count: usize) -> Vec<String> {
     let read = || std::fs::read_to_string(sandbox.path("~/calls")).unwrap_or_default();
     wait_until(|| read().matches('\n').count() >= count);
     read().lines().map(|line| line.trim_end().into()).collect()
-}
-
-/// Without it, the test is reported as skipped.
-fn real(program: &str) -> Option<PathBuf> {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let found = std::env::split_paths(&path).map(|dir| dir.join(program)).find(|it| it.exists());
-    if found.is_none() {
-        skip(&format!("{program} is not installed"));
-    }
-    found
 }

@@ -1,6 +1,6 @@
-use tenter_testkit::{Sandbox, wait_until};
+use tenter_testkit::{Sandbox, tool, wait_until};
 
-use super::{alone, calls, real, stand_in, token};
+use super::{alone, calls, stand_in, token};
 
 const HOOK: &str = "notify-local-tts";
 
@@ -120,7 +120,7 @@ fn the_bell_is_a_file_or_a_chime_and_a_project_cannot_set_it() {
 
 #[test]
 fn the_real_espeak_speaks_into_a_file() {
-    let Some(espeak) = real("espeak-ng") else { return };
+    let Some(espeak) = tool("espeak-ng") else { return };
     let script =
         format!("#!/bin/sh\n{} \"$@\" -w ~/part && /bin/mv ~/part ~/said.wav\n", espeak.display());
     let sandbox = Sandbox::new().file("~/bin/espeak-ng", script);
@@ -135,4 +135,15 @@ fn the_real_espeak_speaks_into_a_file() {
     assert!(
         seconds("--version is now printed by every one of the tools.") > seconds("Done.") + 1.0
     );
+}
+
+#[test]
+fn the_transcript_is_only_a_fallback_and_the_speech_server_gets_half_a_minute() {
+    let sandbox = Sandbox::new();
+    stand_in(&sandbox, "spd-say", "");
+    sandbox.transcript().prompt("Go.").text("m1", "Narration.").text("m2", "The closing reply.");
+    alone(&sandbox, HOOK).event("Stop", serde_json::json!({})).assert_silent();
+    assert!(calls(&sandbox, 1)[0].ends_with("<project. The closing reply.>"));
+    alone(&sandbox, "tenter").args(["say", "--wait"]).stdin("word ".repeat(400)).assert_silent();
+    assert_eq!(calls(&sandbox, 2)[1].matches("word").count(), 90);
 }

@@ -51,6 +51,8 @@ fn the_kind_comes_from_the_type_and_else_from_the_text() {
         (Some("permission_prompt"), "Claude Code needs your approval for the plan", Some("menu")),
         (Some("elicitation_dialog"), "Pick one", Some("menu")),
         (Some("idle_prompt"), "permission", Some("waiting")),
+        (Some("quota_auto_resume_stale"), "Press Enter", Some("waiting")),
+        (Some("quota_auto_resume_fired"), "Going on", None),
         (Some("auth_success"), "You have permission", None),
         (None, "Claude needs your permission to use Bash", Some("permission")),
         (None, "Claude is waiting for your input", Some("waiting")),
@@ -60,6 +62,28 @@ fn the_kind_comes_from_the_type_and_else_from_the_text() {
         notify(&hook, kind, message);
         assert_eq!(entry(&sandbox)["kind"].as_str(), published, "{kind:?} {message}");
     }
+}
+
+#[test]
+fn a_question_is_a_menu_although_the_client_calls_it_a_permission() {
+    let sandbox = Sandbox::new();
+    let kind = || {
+        notify(
+            &sandbox.hook("voice-queue"),
+            Some("permission_prompt"),
+            "Claude needs your permission",
+        );
+        entry(&sandbox)["kind"].clone()
+    };
+    let transcript = sandbox.transcript();
+    transcript.call("m", "1", "Bash", json!({})).call("m", "2", "AskUserQuestion", json!({}));
+    assert_eq!(kind(), "permission");
+    transcript.result("1", "", false);
+    assert_eq!(kind(), "menu");
+    transcript.result("2", "", false);
+    assert_eq!(kind(), "permission");
+    transcript.call("next", "3", "ExitPlanMode", json!({}));
+    assert_eq!(kind(), "menu");
 }
 
 #[test]

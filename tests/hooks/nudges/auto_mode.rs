@@ -130,3 +130,20 @@ fn it_never_answers_a_permission_prompt() {
     )
     .assert_silent();
 }
+
+#[test]
+fn the_status_line_shows_it_and_background_work_is_not_pushed_on() {
+    let sandbox = Sandbox::new();
+    let status = || {
+        sandbox.hook("tenter").args(["statusline"]).stdin(r#"{"session_id":"session-1"}"#).stdout
+    };
+    let hook = sandbox.hook("auto-mode");
+    assert_eq!(status(), "");
+    hook.prompt("auto away");
+    assert_eq!(status(), "auto away\n");
+    let stop = |tasks| {
+        hook.event("Stop", json!({"last_assistant_message": "Started.", "background_tasks": tasks}))
+    };
+    stop(json!([{"id": "a"}])).assert_silent();
+    assert!(stop(json!([])).blocks());
+}

@@ -5,13 +5,6 @@ use tenter_testkit::{Client, Sandbox};
 
 use super::auto_mode::question;
 
-pub fn installed(hooks: &[&str]) -> Sandbox {
-    let sandbox = Sandbox::new();
-    let answer = sandbox.tenter(&[&["install", "--yes"], hooks].concat());
-    assert_eq!(answer.code, 0, "{answer}");
-    sandbox
-}
-
 /// Types each line and waits for its text.
 pub fn keys(steps: &[(&str, &str)]) -> Vec<Value> {
     let typed = steps.iter().flat_map(|(line, text)| {
@@ -32,8 +25,12 @@ fn shown(report: &Value) -> Vec<String> {
 #[test]
 fn notes_arrive_a_reply_is_rewritten_and_tldr_latches() {
     let Some(client) = Client::find() else { return };
-    let sandbox =
-        installed(&["factual-guardrail-nudge", "search-first-nudge", "register-gate", "tldr-mode"]);
+    let sandbox = Sandbox::new().installed(&[
+        "factual-guardrail-nudge",
+        "search-first-nudge",
+        "register-gate",
+        "tldr-mode",
+    ]);
     let scenario = json!({
         "args": ["--allowedTools", "Bash"],
         "keys": keys(&[("Who wrote make?", "Feldman did."), ("/tldr", "In short."), ("And then?", "The end.")]),
@@ -72,7 +69,7 @@ fn auto_mode_withholds_a_routine_question_and_passes_a_serious_one() {
             {"tool": "AskUserQuestion", "input": question("Deploy to production?")},
         ],
     });
-    let report = client.play(&installed(&["auto-mode"]), &scenario, &[]);
+    let report = client.play(&Sandbox::new().installed(&["auto-mode"]), &scenario, &[]);
     let (shown, screen) = (shown(&report), report["runs"][0]["screens"].to_string());
     assert!(
         shown[1].contains("Settle it yourself") && shown[2].contains("Do not invent work"),

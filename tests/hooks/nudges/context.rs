@@ -94,3 +94,21 @@ fn the_window_is_the_one_that_the_client_gave_at_the_last_stop() {
     stop(200_000);
     assert!(at(&sandbox, 160_000).contains("is 80% full"));
 }
+
+#[test]
+fn a_compaction_outdates_what_the_status_line_stored() {
+    let sandbox = Sandbox::new();
+    let store = || {
+        let status = json!({"session_id": "session-1", "context_window": {"used_percentage": 60}});
+        sandbox.hook("tenter").args(["statusline"]).stdin(status.to_string())
+    };
+    store();
+    sandbox.hook(HOOK).prompt("Next.").assert_says("60% full");
+    let now = jiff::Timestamp::now();
+    sandbox
+        .transcript()
+        .row(json!({"type": "system", "subtype": "compact_boundary", "timestamp": now}));
+    sandbox.hook(HOOK).prompt("Next.").assert_silent();
+    store();
+    sandbox.hook(HOOK).prompt("Next.").assert_says("60% full");
+}

@@ -130,6 +130,8 @@ fn tldr_latches_on_a_whole_prompt_and_tightens_the_gate() {
     tldr.prompt("TL;DR").assert_says("notice");
     tldr.prompt("Next.").assert_says("note [tldr-mode] Keep this reply short");
     tldr.prompt("<task-notification>").assert_silent();
+    sandbox.transcript().row(json!({"type": "system", "subtype": "compact_boundary"}));
+    tldr.prompt("After a compaction.").assert_says("short");
     tldr.clone().session("after-clear").prompt("Next.").assert_silent();
     gate.stop(&words(200)).assert_says("the limit is 150");
     gate.prompt("Explain it");

@@ -1,7 +1,7 @@
 //! The nudges that go with a tool call.
 
 use serde_json::json;
-use tenter_testkit::Sandbox;
+use tenter_testkit::{Sandbox, together};
 
 use super::configured;
 
@@ -70,10 +70,7 @@ fn guessed_pixels_get_one_note_until_references_are_in_use() {
         hook.call(COMPUTER, at(action)).assert_silent();
     }
     hook.call("mcp__desktop__computer", at("left_click")).assert_silent();
-    let click = || hook.call(COMPUTER, at("left_click")).to_string();
-    let answers = std::thread::scope(|scope| {
-        [(); 6].map(|()| scope.spawn(click)).map(|it| it.join().unwrap())
-    });
+    let answers = together(6, |_| hook.call(COMPUTER, at("left_click")).to_string());
     assert_eq!(answers.iter().filter(|it| it.contains("A canvas has no references")).count(), 1);
 
     for (tool, input) in
