@@ -46,13 +46,14 @@ pub fn assert_nowhere(sandbox: &Sandbox, value: &str) {
 #[test]
 fn generated_secrets_are_found_and_their_look_alikes_pass() {
     let (sandbox, folder) = (Sandbox::new(), workspace().join("tests/secrets"));
-    for (formats, cases) in [("formats.toml", "2"), ("syntaxes.toml", "4")] {
-        let score = sandbox.program("python3").args([
-            folder.join("score"),
-            "--formats".into(),
-            folder.join(formats),
-        ]);
-        let marks = ["--per-kind", cases, "--min-found", "98", "--max-false", "1", "--"];
+    let sets = [("formats.toml", ["2", "98", "1"]), ("syntaxes.toml", ["4", "98", "1"])];
+    let sets = sets.map(|(name, marks)| (folder.join(name), marks));
+    let wider = std::fs::read_dir(folder.join("wider")).unwrap();
+    let wider = wider.map(|it| (it.unwrap().path(), ["1", "92", "3"]));
+    for (formats, [cases, least, most]) in sets.into_iter().chain(wider) {
+        let score =
+            sandbox.program("python3").args([folder.join("score"), "--formats".into(), formats]);
+        let marks = ["--per-kind", cases, "--min-found", least, "--max-false", most, "--"];
         let answer = score.args(marks).args([binary("secret-scanner")]).run();
         assert_eq!(answer.code, 0, "{answer}");
     }

@@ -14,7 +14,8 @@ enum Cue {
 /// Matched in any case, and tried in order.
 #[rustfmt::skip]
 const CUES: &[(&[u8], Cue)] = &[
-    (b"key", Cue::Reader(key::armoured)), (b"auth", Cue::Reader(login::pair)), (b"login(", Cue::Reader(login::pair)),
+    (b"key", Cue::Reader(key::armoured)), (b"key", Cue::Reader(key::enclosed)),
+    (b"auth", Cue::Reader(login::pair)), (b"login(", Cue::Reader(login::pair)),
     (b"credential", Cue::Reader(login::pair)), (b"identified ", Cue::Reader(login::identified)),
     (b"jwt.", Cue::Reader(login::argument)), (b"hmac", Cue::Reader(login::argument)), (b"connection(", Cue::Reader(login::argument)),
     (b"mysqli", Cue::Reader(login::argument)), (b"securestring ", Cue::Reader(login::argument)), (b":5432:", Cue::Reader(login::pgpass)), (b"passwd", Cue::Reader(login::chpasswd)),

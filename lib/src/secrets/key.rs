@@ -1,5 +1,7 @@
 //! Private keys: PEM, OpenSSH, PGP, PuTTY and JWK.
 
+use memchr::memmem;
+
 use super::bytes::*;
 use super::{Finding, random};
 
@@ -22,6 +24,30 @@ pub fn armoured(text: &[u8], at: usize) -> Option<Finding> {
         body_start(text, line_start)?..line_end
     };
     Some(Finding::new("private-key", span))
+}
+
+/// Keys of other formats: how one opens, what only a private one has, and how it closes.
+const ENCLOSED: &[(&str, &str, &str)] = &[
+    ("<RSAKeyValue>", "<D>", "</RSAKeyValue>"),
+    ("-----BEGIN OpenVPN Static key", "V1", "-----END OpenVPN Static key V1-----"),
+];
+
+/// At the `key` in the opening of one of those.
+pub fn enclosed(text: &[u8], at: usize) -> Option<Finding> {
+    ENCLOSED.iter().find_map(|(opening, mark, closing)| {
+        let start = at.checked_sub(
+            opening.len() - opening.bytes().rev().position(|it| it | 0x20 == b'k')? - 1,
+        )?;
+        let rest = text[start..].strip_prefix(opening.as_bytes())?;
+        let rest = &rest[..rest.len().min(8192)];
+        // Stopping at the next opening keeps a text full of them linear.
+        let rest = &rest[..memmem::find(rest, opening.as_bytes()).unwrap_or(rest.len())];
+        let body = &rest[..memmem::find(rest, closing.as_bytes())?];
+        let rest = &body[memmem::find(body, mark.as_bytes())?..];
+        let drawn = rest.split(|it| !BASE64.has(*it)).find(|it| it.len() >= 32)?;
+        let end = start + opening.len() + body.len() + closing.len();
+        random::is_random(drawn, 8).then(|| Finding::new("private-key", start..end))
+    })
 }
 
 /// At PuTTY's `Private-Lines: 14`.

@@ -54,7 +54,7 @@ const SECRET_KEYS: &[&str] = &[
     "cipher", "master", "license", "licence", "app", "application", "account", "subscription", "admin",
     "service", "role", "hmac", "jwt", "aes", "fernet", "deploy", "shared", "preshared", "server", "webhook",
     "integration", "routing", "ingest", "ingestion", "functions", "unseal", "root", "developer", "pass",
-    "enc", "consumer", "wallet", "deployer", "signer",
+    "enc", "consumer", "wallet", "deployer", "signer", "decryption", "decrypt", "validation",
 ];
 
 const SECRET_SEEDS: &[&str] = &["otp", "totp", "mfa", "wallet", "master", "nkey", "signing"];
@@ -83,7 +83,8 @@ const POINTING_KEYS: &[&str] = &[
     "template", "collection", "folder", "entry", "element", "surrogate", "business", "sheet", "spreadsheet",
     "pool", "board", "report", "chart", "widget", "playlist", "video", "photo", "album", "post", "article",
     "comment", "category", "cart", "slot", "step", "section", "scene", "track", "trace", "metric", "chunk",
-    "grouping", "incident", "alert", "aggregation", "join", "match",
+    "grouping", "incident", "alert", "aggregation", "join", "match", "by", "inchi", "dataset", "date", "payer",
+    "model", "record", "locale", "preference", "cookie", "channel", "room", "ticket", "invoice", "sku",
 ];
 
 /// The same for tokens, and for keys too.
@@ -91,6 +92,7 @@ const POINTING_KEYS: &[&str] = &[
 const POINTING_TOKENS: &[&str] = &[
     "page", "next", "prev", "continuation", "pagination", "paging", "cursor", "sync", "resume", "lock", "cancel",
     "cancellation", "change", "request", "task", "state", "correlation", "verification", "action", "delta",
+    "card", "transaction", "transfer", "instance", "fencing", "lease", "design", "color", "colour",
 ];
 
 /// After the telling word, these make the value a fact about a secret.
@@ -106,7 +108,7 @@ const ABOUT: &[&str] = &[
     "certificate", "policy", "error", "message", "text", "placeholder", "mask", "accessor", "pair", "serial",
     "location", "image", "logo", "symbol", "owner", "holder", "authority", "account", "index", "source",
     "reference", "subject", "issuer", "audience", "jti", "kid", "family", "group", "scope", "template",
-    "form", "input", "page",
+    "form", "input", "page", "role", "slot", "html", "job", "bucket", "table", "queue", "topic", "selector",
 ];
 
 /// After the telling word, these change nothing.
@@ -165,7 +167,9 @@ pub fn sense(name: &[u8]) -> Option<Sense> {
     };
     let sense = match after {
         _ if after.iter().all(is_variant) => sense,
-        [_] | [_, _] if sense >= Sense::Secret => Sense::Likely,
+        [_] if sense >= Sense::Secret => Sense::Likely,
+        [_, last] if sense >= Sense::Secret && is_variant(last) => Sense::Likely,
+        [_, _] if sense >= Sense::Secret => Sense::Mentioned,
         _ => return None,
     };
     // An environment variable holds what it says. A name in code or data need not.
@@ -186,6 +190,7 @@ pub fn is_public(name: &[u8]) -> bool {
         &["id", "hash", "digest", "sha256", "sha512", "checksum", "etag", "nonce", "cursor"];
     let words = words(name);
     words.last().is_some_and(|word| is_one_of(word, LAST))
+        || matches!(words[..], [.., kind, word] if points(kind, word))
         || words.iter().any(|word| is_one_of(word, PUBLIC))
 }
 

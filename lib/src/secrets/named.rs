@@ -19,7 +19,7 @@ pub fn read(text: &[u8], at: usize, found: &mut Vec<Finding>) -> usize {
     start += usize::from(start < at && text[..start].ends_with(b"\\"));
     // Most names are followed by nothing that could be a value, and that is the cheaper test.
     let (name, mut known) = (start..end, None);
-    for value in Reader::new(text, name.clone()).take(6) {
+    for mut value in Reader::new(text, name.clone()).take(6) {
         // A long run of code is not read again for each name in it.
         if value.span.len() > 256 {
             end = value.span.end - LONGEST_NAME;
@@ -28,11 +28,14 @@ pub fn read(text: &[u8], at: usize, found: &mut Vec<Finding>) -> usize {
             continue;
         }
         let Some(sense) = *known.get_or_insert_with(|| sense(text, name.clone())) else { break };
-        if is_digest(&text[name.clone()], sense, &value, &text[value.span.clone()]) {
+        if is_digest(text, name.clone(), sense, &value) {
             break;
         }
+        // A flag needs no sign before its value.
+        value.is_assigned |= text[name.clone()].starts_with(b"--") && sense == Sense::Secret;
         if let Some(kind) = judge(text, &value, sense)
             && !public::is_explained(text, name.clone(), value.span.clone())
+            && (sense >= Sense::Secret || !public::is_likely_open(text, value.span.clone()))
         {
             found.push(Finding::new(kind, value.span.clone()));
             return value.span.end;
@@ -52,7 +55,12 @@ fn could_be_drawn(value: &[u8], is_quoted: bool) -> bool {
 }
 
 /// An id or a digest under a name that only sounds secret, as in a lockfile's `FirebaseAuth: 3a70…`.
-fn is_digest(name: &[u8], sense: Sense, value: &Value, drawn: &[u8]) -> bool {
+fn is_digest(text: &[u8], name: Range<usize>, sense: Sense, value: &Value) -> bool {
+    let (gap, drawn) = (&text[name.end..value.span.start], &text[value.span.clone()]);
+    if !UUID.spells(drawn.strip_prefix(b"0x").unwrap_or(drawn)) {
+        return false;
+    }
+    let (line, name) = (line_before(text, name.start), &text[name]);
     let is_key_id = matches!(drawn.len(), 16 | 40)
         && UPPER.spells(drawn)
         && ["signingkey", "signing_key", "signing-key", "default-key", "sign_key"]
@@ -61,10 +69,34 @@ fn is_digest(name: &[u8], sense: Sense, value: &Value, drawn: &[u8]) -> bool {
 
     let is_given = value.is_assigned || value.is_quoted || name[0] == b'-';
     // Many providers' keys are 32 hex digits, and few ids are.
-    let is_label = sense == Sense::Mentioned && (drawn.len() != 32 || !is_given);
+    let is_label = sense == Sense::Mentioned
+        && (drawn.len() != 32 || !is_given || has_twin(text, value.span.clone()));
+    // A package and its checksum.
+    let is_pinned = gap == b": "
+        && drawn.len() == 40
+        && !name[0].is_ascii_lowercase()
+        && is_mixed_case(name)
+        && has_twin(text, value.span.clone());
+    // A changelog's entry and its commit.
+    let is_cited = drawn.len() == 40
+        && (gap == b" ("
+            || ["fix(", "fix:", "feat(", "feat:", "chore(", "chore:"]
+                .iter()
+                .any(|it| contains(line, it)));
     // A test runner's verdict, or a listing of secrets with a short digest of each.
     let is_listed = !is_given && (name == b"PASS" || drawn.len() == 16);
-    UUID.spells(drawn.strip_prefix(b"0x").unwrap_or(drawn)) && (is_key_id || is_label || is_listed)
+    is_key_id || is_label || is_pinned || is_cited || is_listed
+}
+
+fn line_before(text: &[u8], at: usize) -> &[u8] {
+    let near = &text[at.saturating_sub(120)..at];
+    &near[memchr::memrchr(b'\n', near).map_or(0, |it| it + 1)..]
+}
+
+/// Whether a neighbouring value is hex of the same length, as in a table of digests or ids.
+fn has_twin(text: &[u8], value: Range<usize>) -> bool {
+    let words = around(text, value.clone(), 100).split(|it| !ALNUM.has(*it));
+    words.filter(|it| it.len() == value.len() && HEX.spells(it)).count() > 1
 }
 
 /// What a name says where it stands.
@@ -89,6 +121,7 @@ fn sense(text: &[u8], name: Range<usize>) -> Option<Sense> {
         Sense::Secret => Some(Sense::Secret),
         _ if parent.is_some() || before.ends_with(b".") => Some(Sense::Mentioned),
         _ if matches!(before.last(), Some(b'?' | b'&')) => Some(Sense::Likely),
+        _ if contains(line_before(text, name.start), "\"username\"") => Some(Sense::Mentioned),
         _ => Some(Sense::Faint),
     }
 }
@@ -109,6 +142,9 @@ fn judge(text: &[u8], value: &Value, sense: Sense) -> Option<&'static str> {
         Sense::Password if value.is_assigned || value.is_quoted => (8, 9),
         Sense::Password => (12, 14),
         Sense::Secret if value.is_assigned || value.is_quoted => (16, 12),
+        Sense::Mentioned if !value.is_assigned && !value.is_quoted || drawn.len() > 256 => {
+            return None;
+        }
         Sense::Secret | Sense::Likely | Sense::Mentioned => (20, 20),
         Sense::Faint if value.is_assigned && drawn.len() <= 64 && has_mixed_run(drawn) => (32, 40),
         Sense::Faint => return None,
@@ -141,7 +177,7 @@ fn is_literal(value: &[u8], is_quoted: bool, sense: Sense) -> bool {
     let is_code = !is_quoted
         && (contains(value, "&&")
             || contains(value, "||")
-            || value.starts_with(b"0x") && value.len() <= 18
+            || value.starts_with(b"0x") && value.len() <= "0x0123456789abcdefULL".len()
             || has(b".:=|") && longest_run < 12 && (digits == 0 || sense != Sense::Password)
             || value.len() < 16 && digits == 0 && is_plain
             || has(b"_")

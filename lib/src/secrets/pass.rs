@@ -77,29 +77,41 @@ fn read(block: &[u8; BLOCK], window: &mut cue::Window) -> (u64, u32) {
 struct Runs {
     token: u64,
     lower: u64,
-    /// Random text keeps moving to a digit or to the upper case. A plain name or path does not.
-    jumps: u64,
+    upper: u64,
+    digit: u64,
 }
 
 impl Runs {
-    /// If a run of a block's length and three jumps ends in this block, how far from its end.
+    /// If a run that could hold a token ends in this block, how far from the block's end.
     #[inline(always)]
     fn push(&mut self, lanes: u64) -> Option<usize> {
-        let (token, lower) = (lanes & 0xffff, lanes >> BLOCK & 0xffff);
-        let (upper, digit) = (lanes >> (2 * BLOCK) & 0xffff, lanes >> (3 * BLOCK));
-        self.token = self.token << BLOCK | token;
-        self.lower = self.lower << BLOCK | lower;
-        self.jumps = self.jumps << BLOCK | digit | upper & self.lower >> 1;
-
-        let mut long = self.token & self.token >> 1;
-        long &= long >> 2;
-        long &= long >> 4;
-        long &= long >> 8;
-        let after = !token & long >> 1 & 0xffff;
+        self.token = self.token << BLOCK | lanes & 0xffff;
+        self.lower = self.lower << BLOCK | lanes >> BLOCK & 0xffff;
+        self.upper = self.upper << BLOCK | lanes >> (2 * BLOCK) & 0xffff;
+        self.digit = self.digit << BLOCK | lanes >> (3 * BLOCK);
+        let after = !self.token & block_long(self.token) >> 1 & 0xffff;
         let back = after.checked_ilog2()? + 1;
         let length = (self.token >> back).trailing_ones();
-        let jumps = (self.jumps >> back << (u64::BITS - length)).count_ones();
-        // A run that is longer than the masks may have had its jumps earlier.
-        (jumps >= 3 || back + length == u64::BITS).then_some(back as usize)
+        // A run that is longer than the masks may have been random earlier.
+        let is_cut = back + length == u64::BITS;
+        (is_cut || !self.is_name(((1 << length) - 1) << back)).then_some(back as usize)
     }
+
+    /// Whether the run under this mask is spelled as names and paths are, and random text is not.
+    fn is_name(&self, run: u64) -> bool {
+        let (lower, upper, digit) = (self.lower & run, self.upper & run, self.digit & run);
+        let humps = (upper & lower >> 1).count_ones();
+        let is_camel_case = digit == 0 && upper & upper >> 1 == 0 && humps < 8;
+        (humps + digit.count_ones() < 3 || is_camel_case)
+            && block_long(lower | digit) | block_long(upper | digit) == 0
+    }
+}
+
+/// The bits that end a block's length of set bits.
+#[inline(always)]
+fn block_long(mut mask: u64) -> u64 {
+    mask &= mask >> 1;
+    mask &= mask >> 2;
+    mask &= mask >> 4;
+    mask & mask >> 8
 }

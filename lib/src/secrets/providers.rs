@@ -120,6 +120,8 @@ pub const FORMATS: &[Format] = &[
     row("infisical-token", &["st."], UUID.and("."), 69, 102),
     row("onepassword-token", &["ops_eyJ"], BLOB, 100, 4000),
     row("onepassword-secret-key", &["A3-"], UPPER.and("-"), 36, 38),
+    row("nats-seed", &["SUA", "SAA", "SOA"], UPPER, 55, 55),
+    row("k3s-token", &["K10"], ALNUM.and(":"), 88, 160),
     row("age-secret-key", &["AGE-SECRET-KEY-1", "AGE-SECRET-KEY-PQ-1"], UPPER, 58, 58),
     row("infracost-api-key", &["ico-"], ALNUM, 32, 32),
     row("defined-networking-key", &["dnkey-"], URL, 79, 79),

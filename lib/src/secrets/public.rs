@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::bytes::*;
+use super::random;
 
 #[rustfmt::skip]
 const STARTS: &[&str] = &[
@@ -10,17 +11,22 @@ const STARTS: &[&str] = &[
     "$1$", "$2a$", "$2b$", "$2y$", "$5$", "$6$", "$7$", "$y$", "$P$", "$H$", "$S$", "$apr1$", "$argon2",
     "$scrypt", "$pbkdf2", "$bcrypt", "$sha1$", "$md5", "pbkdf2", "argon2", "bcrypt", "scrypt", "md5$", "md5:",
     "sha1$", "sha1:", "sha1-", "sha256:", "sha256-", "sha256$", "sha256=", "sha384-", "sha512-", "sha512:",
-    "SHA256:", "SCRAM-SHA-", "{SHA", "{SSHA", "{MD5", "{CRYPT", "{bcrypt", "{pbkdf2", "h1:", "AQAAAA",
+    "SHA256:", "SCRAM-SHA-", "{SHA", "{SSHA", "{MD5", "{CRYPT", "{bcrypt", "{pbkdf2", "hmac-sha", "h1:", "AQAAAA",
     // Ciphertext
     "ENC[", "ENC(", "enc:", "encrypted:", "{cipher}", "vault:v", "$ANSIBLE_VAULT", "AQICAH", "AQECAH",
-    "gAAAAA", "U2FsdGVkX1", "EJ[", "{AQAAAB", "AQAAANCMnd8", "01000000d08c9ddf",
+    "gAAAAA", "U2FsdGVkX1", "EJ[", "![", "{AQAAAB", "AQAAANCMnd8", "01000000d08c9ddf",
     // Public and publishable keys
     "pk_live_", "pk_test_", "pk_prod_", "pk.ey", "pk-lf-", "pub_", "pub-", "pubkey-", "public_", "public-", "phc_",
     "sb_publishable_", "rzp_live_", "rzp_test_", "FLWPUBK", "NRJS-", "ssh-", "ecdsa-", "AAAAB3Nza", "AAAAC3Nza",
     "AAAAE2Vj", "age1", "z6Mk", "MIIBIjAN", "MIICIjAN", "MIGfMA0", "MFkwEw", "MCowBQ", "xpub", "LS0tLS1CRUdJTi",
     "nodekey:", "discokey:", "mkey:", "ed25519:", "did:", "ibc/", "npub1", "bafy", "bafk",
+    "polar_ci_", "sqb_", "mob-", "dvc_client_", "dvc_mobile_", "sq0idp-", "mdb_sa_id_", "ramp_id_", "AIK_CLIENT_", "3MVG",
+    // Files in base64: PNG, JPEG, GIF, WebP, SVG, PDF, gzip, zip, WebAssembly
+    "iVBORw0KGgo", "/9j/", "R0lGOD", "UklGR", "PHN2Zy", "JVBERi", "H4sI", "UEsDB", "AGFzbQ",
+    // Ids
+    "price_", "cus_", "acct_", "pm_1", "ch_3", "iauth_", "txn_", "evt_", "GHSA-",
     // References
-    "ocid1.", "crn:", "arn:", "urn:", "projects/", "data:", "file:", "env:", "ref+", "vault:", "secrets/", "alias/", "./", "../", "~/",
+    "ocid1.", "crn:", "arn:", "urn:", "projects/", "data:", "file:", "github:", "git+", "npm:", "env:", "ref+", "vault:", "secrets/", "alias/", "./", "../", "~/",
 ];
 
 /// Keys that their providers print in their documentation, by a part that no other key has.
@@ -40,10 +46,23 @@ const DOCUMENTED: &[&str] = &[
     "DaGmWKa4JsXZ",
     "SflKxwRJSMeK",
     "JBSWY3DPEHPK",
+    "bAqhcVzrhy5c",
     "6LeIxAcTAAAA",
     "-e29b-41d4-a716-",
     "-e89b-12d3-",
     "-5717-4562-b3fc-",
+];
+
+/// Words in a prefix that say that the rest is an id, a digest or public.
+#[rustfmt::skip]
+pub const OPEN_WORDS: &[&str] = &[
+    "pk", "pub", "public", "publishable", "anon", "client", "site", "verification", "id", "uid", "uuid",
+    "guid", "sha", "sha1", "sha256", "sha384", "sha512", "md5", "hash", "digest", "commit", "blob", "rev",
+    "etag", "nonce", "cache", "tmp", "temp", "file", "img", "image", "chunk", "build", "trace", "span", "req",
+    "request", "resp", "msg", "call", "chatcmpl", "cmpl", "toolu", "run", "job", "task", "thread", "batch",
+    "user", "org", "team", "prj", "proj", "project", "dpl", "evt", "event", "order", "txn", "cs", "price",
+    "cus", "acct", "sub", "pi", "seti", "session", "sess", "page", "cursor", "next", "boundary", "phc",
+    "idempotency", "idem", "example", "fake", "dummy", "mock", "sample", "sig", "csrf", "doc", "node", "diff",
 ];
 
 /// By its shape alone.
@@ -53,15 +72,30 @@ pub fn is_harmless(value: &[u8]) -> bool {
     let is_sealed = value.len() > 200 && value.starts_with(b"Ag");
 
     // A P-256 point, as in web push, is 65 bytes of which the first is 4.
-    let is_point = value.len().div_ceil(2) == 44
-        && !value.ends_with(b"==")
-        && decode(value).first() == Some(&4);
+    let is_point = value.starts_with(b"B") && value.strip_suffix(b"=").unwrap_or(value).len() == 87;
     let is_database_hash = [("*", 40), ("md5", 32)].iter().any(|(mark, length)| {
         value.strip_prefix(mark.as_bytes()).is_some_and(|it| it.len() == *length && HEX.spells(it))
     });
     let is_minisign = value.len() == 56 && matches!(value, [b'R', b'W', b'Q'..=b'T', ..]);
     let is_datadog_client = value.strip_prefix(b"pub").is_some_and(|rest| HEX.spells(rest));
+    let is_stellar_account =
+        value.len() == 56 && matches!(value, [b'G', b'A'..=b'D', ..]) && UPPER.spells(value);
+    // How Java prints an object, as in `[C@1b6d3586`.
+    let is_identity = memchr::memchr(b'@', value).is_some_and(|at| {
+        let (class, hash) = (&value[..at], &value[at + 1..]);
+        (matches!(class, b"[C" | b"C" | b"[B" | b"B") || class.contains(&b'.'))
+            && hash.len() <= 8
+            && HEX.spells(hash)
+    });
+    // The name of a cookie, a stored item or a type.
+    let is_name = ["-token", "_token", "-key", "-secret", "-secrets", "-tls", "-credentials"]
+        .iter()
+        .any(|end| ends_with(value, end))
+        || value.starts_with(b"0x") && contains(value, "::");
     is_address
+        || is_stellar_account
+        || is_identity
+        || is_name
         || is_datadog_client
         || is_sealed
         || is_point
@@ -69,6 +103,27 @@ pub fn is_harmless(value: &[u8]) -> bool {
         || is_database_hash
         || is_bech32_address(value)
         || STARTS.iter().any(|start| value.starts_with(start.as_bytes()))
+}
+
+/// Weaker signs, which settle it under a name that is vague.
+pub fn is_likely_open(text: &[u8], place: Range<usize>) -> bool {
+    let value = &text[place.clone()];
+    let prefix = &value[..LOWER.leading(value, 12)];
+    let is_id =
+        matches!(value.get(prefix.len()), Some(b'_' | b'-')) && is_one_of(prefix, OPEN_WORDS);
+    let is_base58_address = matches!(value.len(), 43 | 44)
+        && ALNUM.spells(value)
+        && !HEX.spells(value)
+        && !value.iter().any(|it| b"0OIl".contains(it));
+    let is_path = value.iter().filter(|it| **it == b'/').count() >= 2
+        && value
+            .split(|it| *it == b'/')
+            .next()
+            .is_some_and(|it| it.len() > 3 && LOWER.and("-_.").spells(it));
+    let before = &text[place.start.saturating_sub(100)..place.start];
+    let is_called_public = ["public key", "public-key"].iter().any(|it| contains(before, it))
+        && !contains(before, "private");
+    is_id || is_base58_address || is_path || is_called_public
 }
 
 /// A chain's name, a `1`, and 20 or 32 bytes with their checksum.
@@ -89,6 +144,9 @@ const COMPANY: &[(&str, &[&str])] = &[
     // A coin's address, a challenge for a certificate, a form's guard against forgery
     ("token", &["decimals", "chainId", "chain_id", "mint authority", "http-01", "dns-01"]),
     ("_token", &["type=\"hidden\" name=\"_token"]),
+    // A stored file, and a token for the browser
+    ("key", &["filename", "content_type"]),
+    ("token", &["client-side"]),
     // A documentation site's search box
     ("apiKey", &["docsearch", "algolia: {"]),
 ];
@@ -99,10 +157,14 @@ pub fn is_explained(text: &[u8], name: Range<usize>, value: Range<usize>) -> boo
     // A Windows GUID or Maven's ciphertext.
     let is_braced = before.ends_with(b"{") && after.starts_with(b"}");
     // `cache:token:3f9a…` is the name of an entry.
-    let is_segment = matches!(text[..name.start], [.., last, b':'] if last.is_ascii_alphabetic())
-        && text[name.end..value.start] == *b":";
+    let gap = &text[name.end..value.start];
+    let next = &text[value.start..value.start + LOWER.leading(&text[value.clone()], 12)];
+    let is_segment = gap == b":"
+        && (matches!(text[..name.start], [.., last, b':'] if last.is_ascii_alphabetic())
+            || text.get(value.start + next.len()) == Some(&b':') && random::is_words(next))
+        || gap == b"::";
     // In `dkim=pass header.b=…` the word is itself a value.
-    let is_result = text[..name.start].ends_with(b"=") && text[name.end..value.start] == *b" ";
+    let is_result = text[..name.start].ends_with(b"=") && gap == b" ";
     // Documentation shows a signed token's header, which is the same for all.
     let is_cut_short = after.starts_with(b"...")
         && text[value.clone()].starts_with(b"eyJ")

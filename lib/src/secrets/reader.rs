@@ -15,7 +15,7 @@ const QUOTES: Alphabet = Alphabet::of("\"'`");
 /// Words that may stand between a name and its value.
 #[rustfmt::skip]
 const FILLERS: &[&str] = &[
-    "value", "default", "string", "str", "byte", "key", "b", "r", "u", "f", "l", "u8", "new", "or", "is",
+    "value", "default", "string", "str", "byte", "key", "b", "r", "br", "rb", "raw", "u", "f", "l", "u8", "new", "or", "is",
     "was", "to", "as", "now", "secret", "cdata", "bearer", "token", "basic", "bot", "apikey", "await",
 ];
 
@@ -89,12 +89,18 @@ impl<'a> Reader<'a> {
                         return None;
                     }
                     self.at += usize::from(rest[0] == b'\\');
+                    // After an empty value comes the next setting.
+                    if opens_setting(&text[self.at + 1..]) {
+                        return None;
+                    }
                 }
                 [b',', ..] if !self.is_name_quoted() => return None,
                 // A list that follows as the next argument is not the name's value.
                 [b'[', ..] if text[self.name.end..self.at].contains(&b',') => return None,
                 [b'=' | b':' | b'>' | b',' | b'(' | b'{', ..] => self.is_assigned = true,
                 [b'<', b'/', ..] => return None,
+                // Perl's and Ruby's quotes.
+                [b'q', b'{' | b'(', ..] if self.is_assigned => {}
                 [b'<', b'-', ..] => (self.at, self.is_assigned) = (self.at + 1, true),
                 [b'%', b'3', b'D' | b'd', ..] => (self.at, self.is_assigned) = (self.at + 2, true),
                 [b'.', ..] if text[self.at - 1] == b')' => {}
@@ -118,6 +124,8 @@ impl<'a> Reader<'a> {
     /// Whether the name is the first field of a CSV row or of a tuple.
     fn opens_row(&self, after_comma: u8) -> bool {
         match self.text[..self.name.start].last() {
+            // A header that is named by a constant.
+            _ if self.text[self.name.clone()] == *b"AUTHORIZATION" => after_comma == b' ',
             None | Some(b'\n') => after_comma.is_ascii_graphic(),
             Some(b'{') => after_comma == b' ',
             // The Serverless Framework's `${env:NAME, 'fallback'}`.
@@ -293,6 +301,15 @@ fn declaration(rest: &[u8]) -> Option<usize> {
     };
     let length = alphabet.leading(rest, 48);
     (rest[length..].starts_with(b"= ") && rest[..length].ends_with(b" ")).then_some(length)
+}
+
+/// Whether a line begins with a name and its value. Padded base64 has nothing after its `=`.
+fn opens_setting(line: &[u8]) -> bool {
+    let line = &line[const { Alphabet::of(" \t#") }.leading(line, 32)..];
+    let line = line.strip_prefix(b"export ").unwrap_or(line);
+    let name = &line[..DOTTED.leading(line, 64)];
+    matches!(line[name.len()..], [b'=', next, ..] if const { WORD.and("/$.") }.has(next))
+        && super::random::is_words(name)
 }
 
 fn bare_length(text: &[u8], most: usize) -> usize {

@@ -8,8 +8,9 @@ use crate::text;
 fn draw(seed: &str, part: Part) -> String {
     let letters: Vec<u8> = (0..128).filter(|byte| part.alphabet.has(*byte)).collect();
     let letters: Vec<_> = letters.into_iter().filter(u8::is_ascii_alphanumeric).collect();
-    let pick = |byte: u8| char::from(letters[usize::from(byte) * 7 % letters.len()]);
-    sample(seed, part.least).bytes().map(pick).collect()
+    let pick = |pair: &[u8]| (usize::from(pair[0]) * 127 + usize::from(pair[1])) % letters.len();
+    let source = sample(seed, part.least * 2);
+    source.as_bytes().chunks(2).map(|pair| char::from(letters[pick(pair)])).collect()
 }
 
 fn github() -> String {
@@ -35,6 +36,25 @@ fn every_format_is_found_bare_and_whole_but_not_inside_a_word() {
     }
     let kinds: std::collections::BTreeSet<_> = FORMATS.iter().map(|it| it.kind).collect();
     assert!(kinds.len() >= 150, "{}", kinds.len());
+}
+
+/// A token that happens to have few digits, or one case, must not be taken for a name.
+#[test]
+fn nearly_every_draw_of_every_format_is_found() {
+    const DRAWS: usize = 100;
+    let mut weak = Vec::new();
+    for format in FORMATS {
+        let is_missed = |seed: &usize| {
+            let (seed, prefix) = (seed.to_string(), format.prefixes[seed % format.prefixes.len()]);
+            let lead = format.lead.map(|lead| draw(&format!("{seed}."), lead)).unwrap_or_default();
+            find(format!("try {lead}{prefix}{} now", draw(&seed, format.body))).is_empty()
+        };
+        let missed = (0..DRAWS).filter(is_missed).count();
+        // A dozen drawn characters now and then read as words.
+        let percent = if format.body.least < 16 { 15 } else { 3 };
+        weak.extend((missed * 100 > DRAWS * percent).then_some((format.kind, missed)));
+    }
+    assert_eq!(weak, []);
 }
 
 #[test]

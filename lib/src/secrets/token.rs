@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::bytes::*;
+use super::public::OPEN_WORDS;
 use super::{Finding, format, name, public, random};
 
 /// Returns where it stopped, which a token with unusual characters puts past the run.
@@ -96,18 +97,6 @@ const SECRET_WORDS: &[&str] = &[
     "access", "refresh", "auth", "oauth", "priv", "private", "admin", "sat", "oat", "uat",
 ];
 
-/// Words that say that it is an id, a digest or public.
-#[rustfmt::skip]
-const OPEN_WORDS: &[&str] = &[
-    "pk", "pub", "public", "publishable", "anon", "client", "site", "verification", "id", "uid", "uuid",
-    "guid", "sha", "sha1", "sha256", "sha384", "sha512", "md5", "hash", "digest", "commit", "blob", "rev",
-    "etag", "nonce", "cache", "tmp", "temp", "file", "img", "image", "chunk", "build", "trace", "span", "req",
-    "request", "resp", "msg", "call", "chatcmpl", "cmpl", "toolu", "run", "job", "task", "thread", "batch",
-    "user", "org", "team", "prj", "proj", "project", "dpl", "evt", "event", "order", "txn", "cs", "price",
-    "cus", "acct", "sub", "pi", "seti", "session", "sess", "page", "cursor", "next", "boundary", "phc",
-    "idempotency", "idem", "example", "fake", "dummy", "mock", "sample", "sig", "csrf", "doc", "node", "diff",
-];
-
 /// Whether the text ends in the likes of `sha256=` or `"uploadId": "`.
 fn is_named_as_public(before: &[u8]) -> bool {
     let name = &before[..before.len() - Alphabet::of("\\\"':= ").trailing(before, 6)];
@@ -123,7 +112,7 @@ fn unlisted_token(text: &[u8], at: usize) -> Option<Finding> {
     {
         return None;
     }
-    let (mut from, mut is_telling) = (at, false);
+    let (mut from, mut is_telling, mut last) = (at, false, &b""[..]);
     for _ in 0..4 {
         let word = &text[from..from + ALNUM.leading(&text[from..], 13)];
         let is_word = !word.is_empty() && (LOWER.spells(word) || UPPER.spells(word));
@@ -135,9 +124,14 @@ fn unlisted_token(text: &[u8], at: usize) -> Option<Finding> {
             return None;
         }
         // Before a dot, such a word is as often an object in code.
-        is_telling |= text[from + word.len()] != b'.'
+        let tells = text[from + word.len()] != b'.'
             && (is_one_of(word, SECRET_WORDS)
                 || ["pat", "key", "token"].iter().any(|end| ends_with(word, end)));
+        // `secret_store_` and `api-gateway-` name a thing, where `sk_acme_` opens a key.
+        let names_thing = last.len() >= 3
+            && word.len() >= 5
+            && !is_one_of(word, &["sandbox", "staging", "production"]);
+        (is_telling, last) = (tells || is_telling && !names_thing, word);
         from += word.len() + 1;
     }
     if from < at + 2 || URL.leading(&text[from..], 20) < 20 {
@@ -199,6 +193,6 @@ fn suits_any_prefix(prefix: &[u8], body: &[u8]) -> bool {
     LOWER.and("_-.").spells(prefix)
         && lengths.contains(&prefix.len())
         && body.len() >= least
-        && !UUID.spells(body)
+        && UUID.trailing(body, 36) < body.len().min(36)
         && (ALNUM.spells(body) || (is_deliberate || has_long_parts) && !is_digest)
 }
