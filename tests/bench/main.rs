@@ -7,6 +7,7 @@
 )]
 
 mod client;
+mod order;
 mod race;
 
 use std::fs;
@@ -32,6 +33,9 @@ const EVERYDAY: &[&str] = &[
 
 fn main() {
     let track = Track::new();
+    if std::env::args().any(|it| it == "--order") {
+        return order::print(&track);
+    }
     println!("| Work | ms | Ratio | To | MB |\n|---|--:|--:|---|--:|");
     firewall(&track);
     secrets(&track);
@@ -88,21 +92,22 @@ fn payload(track: &Track, name: &str, fields: Value) -> String {
     payload.to_string()
 }
 
+fn bash(track: &Track, command: &str) -> String {
+    payload(track, "PreToolUse.Bash", json!({"tool_input": {"command": command}}))
+}
+
 fn firewall(track: &Track) {
     if !track.wants("firewall") {
         return;
     }
-    let bash = |command: &str| {
-        payload(track, "PreToolUse.Bash", json!({"tool_input": {"command": command}}))
-    };
-    let ours = |command: &str| track.enter(&track.ours("firewall"), bash(command));
+    let ours = |command: &str| track.enter(&track.ours("firewall"), bash(track, command));
     for command in EVERYDAY {
         let peer = |words: &&[&'static str]| {
             let program = track
                 .any(which::which(words[0]).ok()?)
                 .args(&words[1..])
                 .env("PATH", std::env::var_os("PATH")?);
-            Some((words[0], track.enter(&program, bash(command))))
+            Some((words[0], track.enter(&program, bash(track, command))))
         };
         let others =
             [("floor", track.floor())].into_iter().chain(COMMAND_GUARDS.iter().filter_map(peer));

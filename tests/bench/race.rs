@@ -1,5 +1,6 @@
 //! Starts programs in turns, so that each meets the same machine, and compares their medians.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -81,16 +82,33 @@ impl Entrant {
 
     /// Its peak memory in MB, where GNU time is installed.
     pub fn memory(&self) -> Option<f64> {
-        let mut time = Command::new(fs::canonicalize("/usr/bin/time").ok()?);
-        time.args(["-f", "%M"]).arg(self.command.get_program()).args(self.command.get_args());
-        time.env_clear()
-            .envs(self.command.get_envs().filter_map(|(name, value)| Some((name, value?))));
-        let output = time
+        let report = self.under("/usr/bin/time", &["-f", "%M"])?;
+        Some(report.lines().last()?.parse::<f64>().ok()? / 1024.0)
+    }
+
+    /// The symbol of each function that it runs.
+    pub fn functions(&self) -> BTreeSet<String> {
+        let profile = self.input.with_extension("profile");
+        let to_file = format!("--callgrind-out-file={}", profile.display());
+        let flags = ["--tool=callgrind", "--demangle=no", "--compress-strings=no", &to_file];
+        self.under("/usr/bin/valgrind", &flags).expect("valgrind is installed");
+        let profile = fs::read_to_string(profile).unwrap();
+        let names = profile.lines().filter_map(|it| it.strip_prefix("fn=")?.split('\'').next());
+        names.map(String::from).collect()
+    }
+
+    /// What a tool that runs it prints on stderr.
+    fn under(&self, tool: &str, flags: &[&str]) -> Option<String> {
+        let output = Command::new(tool)
+            .args(flags)
+            .arg(self.command.get_program())
+            .args(self.command.get_args())
+            .env_clear()
+            .envs(self.command.get_envs().filter_map(|(name, value)| Some((name, value?))))
             .current_dir(self.command.get_current_dir()?)
             .stdin(File::open(&self.input).ok()?)
-            .output()
-            .ok()?;
-        Some(String::from_utf8_lossy(&output.stderr).lines().last()?.parse::<f64>().ok()? / 1024.0)
+            .output();
+        Some(String::from_utf8_lossy(&output.ok()?.stderr).into())
     }
 }
 

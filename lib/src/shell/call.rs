@@ -99,8 +99,10 @@ pub struct Call {
 impl Call {
     /// The program's name, without its folder or a package's `@version`.
     pub fn program(&self) -> &str {
-        let name = self.command.rsplit('/').next().unwrap_or_default();
-        name.split_once('@').map_or(name, |(name, _)| name)
+        // Each row of each table asks, and on a short name `str`'s searchers are slow to start.
+        let slash = self.command.bytes().rposition(|byte| byte == b'/');
+        let name = &self.command[slash.map_or(0, |at| at + 1)..];
+        &name[..name.bytes().position(|byte| byte == b'@').unwrap_or(name.len())]
     }
 
     pub fn is_local(&self) -> bool {
