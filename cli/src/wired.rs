@@ -74,7 +74,9 @@ impl Handler<'_> {
     /// missing counts; someone else's of the same name does not.
     pub fn hook(&self, dirs: &Dirs) -> Option<&'static Hook> {
         let (program, args) = self.argv(dirs)?;
-        tenter_hooks::named_by(&program, &args).filter(|_| !program.exists() || is_ours(&program))
+        tenter_hooks::named_by(&program, &args)
+            .and_then(tenter_hooks::find)
+            .filter(|_| !program.exists() || is_ours(&program))
     }
 }
 

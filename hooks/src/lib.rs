@@ -41,10 +41,33 @@ pub fn find(name: &str) -> Option<&'static Hook> {
     all().find(|hook| hook.name == name)
 }
 
-/// The hook that a command line would run, if its program were tenter's.
-pub fn named_by(program: &Path, args: &[String]) -> Option<&'static Hook> {
-    match (program.file_name()?.to_str()?, args) {
-        (MANAGER, [run, name, ..]) if run == "run" => find(name),
-        (name, _) => find(name),
+const COUNT: usize = {
+    let (mut count, mut rest) = (0, FAMILIES);
+    while let [family, others @ ..] = rest {
+        (count, rest) = (count + family.hooks.len(), others);
     }
+    count
+};
+
+/// Every hook's name. A hook that asks [`find`] instead has all the others linked into its binary.
+pub static NAMES: [&str; COUNT] = {
+    let (mut names, mut count, mut family) = ([""; _], 0, 0);
+    while family < FAMILIES.len() {
+        let mut rest = FAMILIES[family].hooks;
+        while let [hook, others @ ..] = rest {
+            names[count] = hook.name;
+            (count, rest) = (count + 1, others);
+        }
+        family += 1;
+    }
+    names
+};
+
+/// The name of the hook that a command line would run, if its program were tenter's.
+pub fn named_by(program: &Path, args: &[String]) -> Option<&'static str> {
+    let name = match (program.file_name()?.to_str()?, args) {
+        (MANAGER, [run, name, ..]) if run == "run" => name,
+        (name, _) => name,
+    };
+    NAMES.iter().copied().find(|it| *it == name)
 }

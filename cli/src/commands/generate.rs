@@ -1,7 +1,8 @@
+use std::fs;
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use crate::setup::change::{self, Change};
 use crate::setup::wiring::{self, Folder};
@@ -29,8 +30,10 @@ impl Args {
             ("./docs/hooks.md", reference::markdown()),
             ("./docs/firewall-rules.md", reference::firewall_rules()),
             ("./tenter.schema.json", format!("{:#}\n", super::config::schema::generate())),
+            ("./hooks/Cargo.toml", with_binaries(&fs::read_to_string("hooks/Cargo.toml")?)?),
         ];
-        for (path, text) in files {
+        for (path, text) in files.map(|(path, text)| (path.into(), text)).into_iter().chain(mains())
+        {
             if let Some(change) =
                 Change::edit(path.as_ref(), change::read(path.as_ref())?, Some(text))
             {
@@ -41,4 +44,26 @@ impl Args {
         }
         Ok(ExitCode::SUCCESS)
     }
+}
+
+/// The source of each hook's binary, and its path.
+fn mains() -> impl Iterator<Item = (String, String)> {
+    tenter_hooks::FAMILIES.iter().flat_map(|family| {
+        family.hooks.iter().map(|hook| {
+            let module = format!("{}::{}", family.name, hook.name.replace('-', "_"));
+            let source = format!("#![no_main]\ntenter_hooks::main!({module});\n");
+            (format!("./hooks/src/bin/{}.rs", hook.name), source)
+        })
+    })
+}
+
+/// The hooks' manifest, whose first list is of their binaries.
+fn with_binaries(manifest: &str) -> Result<String> {
+    let parts = manifest.split_once("bin = [\n");
+    let (head, tail) = parts
+        .and_then(|(head, rest)| Some((head, rest.split_once("]\n")?.1)))
+        .context("hooks/Cargo.toml has no `bin` list")?;
+    let rows =
+        tenter_hooks::NAMES.map(|name| format!("  {{ name = \"{name}\", test = false }},\n"));
+    Ok(format!("{head}bin = [\n{}]\n{tail}", rows.concat()))
 }

@@ -120,7 +120,7 @@ pub fn check<'a>(files: &'a Files, dirs: &Dirs, report: &mut Report) -> Vec<Wire
         for entry in file.entries.iter().filter(|_| !file.is_dropped) {
             let Some(launch @ Launch { program, .. }) = &entry.launch else { continue };
             let place = format!("{shown}:{}", entry.line);
-            let named = tenter_hooks::named_by(program, &launch.args);
+            let named = tenter_hooks::named_by(program, &launch.args).and_then(tenter_hooks::find);
             let hook = named.filter(|_| {
                 *is_ours
                     .entry(program)

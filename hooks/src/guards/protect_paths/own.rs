@@ -49,7 +49,7 @@ impl Places {
         let (name, Some(folder)) = (files::folded_name(path), path.parent()) else { return false };
         let is_installed = files::folded_name(folder) == "hooks"
             && folder.parent().is_some_and(|it| self.is_home(it));
-        is_installed && (name == MANAGER || crate::find(&name).is_some())
+        is_installed && (name == MANAGER || crate::NAMES.contains(&&*name))
             || path.ends_with(".local/bin/tenter")
     }
 

@@ -69,7 +69,7 @@ fn loosening(before: &Wiring, after: &Wiring) -> Option<String> {
 fn wires(wiring: &Wiring) -> Vec<(&'static str, &Entry)> {
     let named = wiring.entries.iter().filter(|_| !wiring.is_dropped).filter_map(|entry| {
         let launch = entry.launch.as_ref()?;
-        Some((crate::named_by(&launch.program, &launch.args)?.name, entry))
+        Some((crate::named_by(&launch.program, &launch.args)?, entry))
     });
     named.collect()
 }
