@@ -35,10 +35,10 @@ pub const TOOLS: &[Tool] = &[
         ask("iac.nuke", "", "deletes everything in an account").does(|it| destroys_if(it.call.program() == "cloud-nuke" || it.flags.has("--no-dry-run")))
             .examples(&["aws-nuke -c nuke.yml --no-dry-run"], &["aws-nuke -c nuke.yml"]),
     ]},
-    Tool { programs: "aws", valued: "--profile --region --endpoint-url --output --query --exclude --include", instead: CONFIRM, rules: &[
+    Tool { programs: "aws", valued: "--profile --region --endpoint-url --output --query --exclude --include --acl --cache-control --content-type --metadata --storage-class", instead: CONFIRM, rules: &[
         ask("aws.s3-remove", "s3 rm|rb", "deletes stored objects").instead(DRY_RUN).examples(&["aws s3 rm s3://a --recursive", "aws s3 rb s3://a --force"], &["aws s3 rm s3://a --recursive --dryrun"]),
         ask("aws.s3-sync", "s3 sync", "deletes the objects that the source lacks").with("--delete").does(sync).instead(DRY_RUN)
-            .examples(&["aws s3 sync . s3://a --delete"], &["aws s3 sync . s3://a", "aws s3 sync s3://a /tmp/a --delete"]),
+            .examples(&["aws s3 sync . s3://a --delete", "aws s3 sync . s3://a --delete --acl public-read --sse AES256"], &["aws s3 sync . s3://a", "aws s3 sync s3://a /tmp/a --delete --page-size 9"]),
         ask("aws.delete", "* delete-*|batch-delete-*|admin-delete-*|force-delete-*|terminate-*|purge-*|schedule-key-deletion|deregister-image|close-account|release-address", "deletes a cloud resource")
             .without("--generate-cli-skeleton").does(|it| destroys_if(!it.flags.operands.iter().any(|word| is_one_of(AWS_ROUTINE, word))))
             .examples(&["aws --profile prod rds delete-db-instance --db-instance-identifier a", "aws sqs purge-queue --queue-url u"], &["aws ec2 delete-tags --resources i-1", "aws ec2 terminate-instances --dry-run", "aws rds delete-db-instance help"]),
@@ -49,7 +49,7 @@ pub const TOOLS: &[Tool] = &[
         ask("gcloud.storage-remove", "... storage rm", "deletes stored objects").examples(&["gcloud storage rm -r gs://a"], &["gcloud storage ls gs://a"]),
         ask("gcloud.storage-sync", "... storage rsync", "deletes the objects that the source lacks").with("--delete-unmatched-destination-objects").does(sync).instead(DRY_RUN)
             .examples(&["gcloud storage rsync . gs://a -r --delete-unmatched-destination-objects"], &["gcloud storage rsync . gs://a -r"]),
-        ask("gcloud.delete", "... delete|destroy|purge|bulk-delete", "deletes a cloud resource").does(|it| unless_under(it, "config|topic|cheat-sheet"))
+        ask("gcloud.delete", "... delete|destroy|purge|bulk-delete|delete-now|delete-revision|delete-version", "deletes a cloud resource").does(|it| unless_under(it, "config|topic|cheat-sheet"))
             .examples(&["gcloud sql instances delete db", "gcloud kms keys versions destroy 1"], &["gcloud config configurations delete old", "gcloud help projects delete"]),
     ]},
     Tool { programs: "bq", valued: "", instead: CONFIRM, rules: &[
@@ -57,12 +57,15 @@ pub const TOOLS: &[Tool] = &[
         ask("gcloud.bq-query", "query", "loses data").without("--dry_run").does(sql).instead(BACK_UP).examples(&["bq query 'DROP TABLE a.b'"], &["bq query 'SELECT 1'"]),
     ]},
     Tool { programs: "az", valued: "-n -g -o --name --resource-group --subscription --query", instead: CONFIRM, rules: &[
+        ask("azure.blob-sync", "storage blob sync", "deletes the blobs that the source lacks").valued("--delete-destination").instead("Add `--delete-destination false`.")
+            .does(|it| destroys_if(it.flags.value("--delete-destination").is_none_or(|it| it.as_str() != "false")))
+            .examples(&["az storage blob sync -c site -s dist"], &["az storage blob sync -c site -s dist --delete-destination false"]),
         ask("azure.delete", "... delete|delete-batch|purge|remove|flush", "deletes a cloud resource").does(|it| unless_under(it, "config|extension|alias|cache|tag|account|find|bicep|ad|cdn|afd"))
             .examples(&["az group delete -n prod -y", "az storage blob delete-batch -s a"], &["az extension remove -n a", "az group list"]),
         ask("azure.directory", "ad ... delete", "deletes an identity").examples(&["az ad app delete --id 1"], &["az ad app list"]),
-        ask("azure.complete", "deployment ... create", "deletes the resources that the template leaves out").valued("--mode")
+        ask("azure.complete", "deployment ... create", "deletes the resources that the template leaves out").valued("--mode").without("-w")
             .does(|it| destroys_if(it.flags.value("--mode").is_some_and(|mode| mode.eq_ignore_ascii_case("complete"))))
-            .examples(&["az deployment group create --mode Complete"], &["az deployment group create --mode Incremental"]),
+            .examples(&["az deployment group create --mode Complete"], &["az deployment group create --mode Incremental", "az deployment group create --mode Complete -w"]),
     ]},
     Tool { programs: "doctl hcloud linode-cli linode vultr-cli scw oci ibmcloud openstack civo exo aliyun yc databricks cbt", valued: "", instead: CONFIRM, rules: &[
         ask("cloud.delete", "... delete|del|rm|destroy|terminate|bulk-delete|rebuild|deletetable|deleteinstance", "deletes a cloud resource").does(|it| unless_under(it, "auth|context|config"))

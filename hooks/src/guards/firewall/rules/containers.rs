@@ -16,6 +16,7 @@ pub const TOOLS: &[Tool] = &[
         ask("docker.compose-volumes", "compose down|rm", "deletes the project's volumes and the data in them").with("-v --volumes")
             .examples(&["docker compose -f dev.yml down -v"], &["docker compose down", "docker compose run -v a:/a web ls"]),
         ask("docker.rm-volumes", "rm", "deletes a container's volumes and the data in them").with("-v --volumes").examples(&["docker rm -fv db"], &["docker rm -f db"]),
+        ask("docker.container-volumes", "container rm|remove", "deletes a container's volumes and the data in them").with("-v --volumes").examples(&["docker container rm -v db"], &["docker container rm db"]),
         ask("docker.reset", "system|machine reset|rm", "deletes every container, image and volume").examples(&["podman system reset -f"], &["podman system df"]),
         ask("docker.swarm", "stack|service|secret rm|remove|down", "removes a deployed service or its secret").instead(SHOW_FIRST)
             .examples(&["docker stack rm shop"], &["docker stack ls"]),
@@ -23,9 +24,9 @@ pub const TOOLS: &[Tool] = &[
     Tool { programs: "docker-compose podman-compose sail", valued: DOCKER_FLAGS, instead: KEEP_VOLUMES, rules: &[
         ask("docker.compose-v1-volumes", "down|rm", "deletes the project's volumes and the data in them").with("-v --volumes").examples(&["docker-compose down --volumes"], &["docker-compose down"]),
     ]},
-    Tool { programs: "kubectl oc k kubecolor microk8s.kubectl", valued: "-n -f -k -l -o --namespace --context --cluster --kubeconfig --filename --selector --field-selector", instead: SHOW_FIRST, rules: &[
+    Tool { programs: "kubectl oc k kubecolor microk8s.kubectl", valued: "-n -f -k -l -o --namespace --context --cluster --kubeconfig --filename --selector --field-selector --grace-period --timeout --request-timeout --as --user --output", instead: SHOW_FIRST, rules: &[
         ask("kubernetes.delete", "delete", "deletes resources from the cluster").does(delete)
-            .examples(&["kubectl delete ns shop", "kubectl -n a delete pvc/data", "kubectl delete pods --all", "kubectl delete -f k8s"], &["kubectl delete pod web-1", "kubectl delete job/seed", "kubectl delete ns a --dry-run=client"]),
+            .examples(&["kubectl delete ns shop", "kubectl -n a delete pvc/data", "kubectl delete pods --all", "kubectl delete -f k8s"], &["kubectl delete pod web-1", "kubectl delete job/seed", "kubectl delete --grace-period 0 pod web-1", "kubectl delete ns a --dry-run=client"]),
         ask("kubernetes.drain", "drain", "evicts every pod from a node, with its local data").with("--force --delete-emptydir-data --delete-local-data")
             .examples(&["kubectl drain node-1 --delete-emptydir-data"], &["kubectl cordon node-1"]),
         ask("kubernetes.prune", "apply", "deletes the resources that the files leave out").with("--prune").examples(&["kubectl apply -f k8s --prune --all"], &["kubectl apply -f k8s"]),

@@ -17,18 +17,18 @@ pub const TOOLS: &[Tool] = &[
         ask("database.sql", "", "loses data").does(sql)
             .examples(&["psql -c 'DROP TABLE users'", "echo 'delete from t' | mysql -psecret shop"], &["psql -c 'DELETE FROM t WHERE id = 1'", "mysql -e \"select 'drop table t'\""]),
     ]},
-    Tool { programs: "sqlite3 sqlite duckdb litecli sqlite-utils", valued: "-c -cmd -init -separator -e", instead: BACK_UP, rules: &[
+    Tool { programs: "sqlite3 sqlite duckdb litecli sqlite-utils", valued: "-c -cmd -init -newline -nullvalue -separator -vfs", instead: BACK_UP, rules: &[
         ask("database.sqlite-utils", "drop-table", "drops a table").examples(&["sqlite-utils drop-table app.db users"], &["sqlite-utils tables app.db"]),
-        ask("database.sqlite", "", "loses data").does(sql_in_file)
-            .examples(&["sqlite3 app.db 'DELETE FROM users'"], &["sqlite3 :memory: 'DROP TABLE t'", "sqlite3 /tmp/t.db 'DROP TABLE t'"]),
+        ask("database.sqlite", "", "loses data").without("-readonly --readonly").does(sql_in_file)
+            .examples(&["sqlite3 app.db 'DELETE FROM users'"], &["sqlite3 :memory: 'DROP TABLE t'", "sqlite3 -table /tmp/t.db 'DROP TABLE t'", "sqlite3 -readonly app.db 'DELETE FROM users'"]),
     ]},
     Tool { programs: "mongosh mongo", valued: "-f --eval --file", instead: BACK_UP, rules: &[
         ask("database.mongo", "", "loses data").does(|it| statement(it, Dialect::Mongo, None))
             .examples(&["mongosh --eval 'db.users.drop()'"], &["mongosh --eval 'db.users.deleteMany({age: 1})'"]),
     ]},
-    Tool { programs: "redis-cli valkey-cli keydb-cli iredis", valued: "-a -h -i -n -p -r -s -u --user --pass --cacert --cert --key --pattern", instead: "Delete the keys that you mean by name.", rules: &[
+    Tool { programs: "redis-cli valkey-cli keydb-cli iredis", valued: "-a -d -D -h -i -n -p -r -s -t -u --user --pass --sni --cacert --cacertdir --cert --key --pattern", instead: "Delete the keys that you mean by name.", rules: &[
         ask("database.redis", "", "loses data").does(redis)
-            .examples(&["redis-cli -n 2 flushdb", "redis-cli --scan | xargs redis-cli del"], &["redis-cli get flushall", "redis-cli del a"]),
+            .examples(&["redis-cli -n 2 flushdb", "redis-cli --tls --sni a.example.com flushall", "redis-cli --scan | xargs redis-cli del"], &["redis-cli get flushall", "redis-cli del a"]),
     ]},
     Tool { programs: "cypher-shell", valued: "-a -u -p -d -f --file", instead: BACK_UP, rules: &[
         ask("database.cypher", "", "loses data").does(|it| statement(it, Dialect::Cypher, None))
@@ -40,9 +40,9 @@ pub const TOOLS: &[Tool] = &[
     Tool { programs: "mysqladmin mariadb-admin", valued: "-u -h -P -p?", instead: DUMP_FIRST, rules: &[
         ask("database.mysqladmin", "drop", "drops a database").examples(&["mysqladmin -u root drop shop"], &["mysqladmin status"]),
     ]},
-    Tool { programs: "pg_restore", valued: "-d -f -h -p -U", instead: "Restore into a new database.", rules: &[
+    Tool { programs: "pg_restore", valued: "-d -f -F -h -I -j -L -n -N -p -P -S -t -T -U", instead: "Restore into a new database.", rules: &[
         ask("database.pg-restore", "", "drops what the database holds before it restores").with("-c --clean, -d --dbname")
-            .examples(&["pg_restore --clean -d shop a.dump"], &["pg_restore -d shop a.dump"]),
+            .examples(&["pg_restore --clean -d shop a.dump"], &["pg_restore -d shop a.dump", "pg_restore -Fc -d shop a.dump"]),
     ]},
     Tool { programs: "mongorestore mongoimport", valued: "", instead: "Restore into a new database.", rules: &[
         ask("database.mongorestore", "", "drops collections before it restores them").with("--drop").examples(&["mongorestore --drop dump"], &["mongorestore dump"]),

@@ -11,35 +11,36 @@ const DEPRECATE: &str = "Publish a fixed version, and deprecate the old one.";
 #[rustfmt::skip]
 pub const TOOLS: &[Tool] = &[
     Tool { programs: "gh glab tea", valued: "-R -X -f -F -H -q --repo --method --jq", instead: "Archive or close it instead, or leave this to the user.", rules: &[
-        ask("forge.delete", "repo|project|release|issue|gist|secret|variable|codespace|cs|ssh-key|gpg-key delete|remove|delete-asset", "deletes something on the forge for good")
+        ask("forge.delete", "repo|project|release|issue|gist|secret|variable|codespace|cs|ssh-key|gpg-key delete|remove|delete-asset|field-delete|item-delete", "deletes something on the forge for good")
             .examples(&["gh repo delete a/b --yes", "glab release delete v1"], &["gh repo view a/b", "gh cache delete --all", "gh issue create --title delete"]),
         ask("forge.sync-force", "repo sync", "overwrites a branch with another repository's").with("--force").examples(&["gh repo sync a/b --force"], &["gh repo sync a/b"]),
         ask("forge.api-delete", "api", "deletes something on the forge for good").does(api)
             .examples(&["gh api -X DELETE repos/a/b", "gh api --method DELETE repos/a/b/git/refs/heads/main"], &["gh api repos/a/b", "gh api -X DELETE repos/a/b/issues/1/labels/bug"]),
     ]},
     Tool { programs: "heroku dokku", valued: "-a -r -c --app --command --confirm", instead: CONFIRM, rules: &[
-        ask("hosting.heroku", "destroy|*:destroy|pg:reset|pg:backups:delete|pg:backups:restore|pg:copy|addons:remove", DELETES).examples(&["heroku apps:destroy shop", "heroku pg:reset"], &["heroku pg:info"]),
-        ask("hosting.heroku-sql", "pg:psql|psql", "loses data").does(sql).instead(BACK_UP).examples(&["heroku pg:psql -c 'TRUNCATE a'"], &["heroku pg:psql -c 'SELECT 1'"]),
+        ask("hosting.heroku", "destroy|*:destroy|apps:delete|pg:reset|pg:backups:delete|pg:backups:restore|pg:copy|addons:remove", DELETES).examples(&["heroku apps:destroy shop", "heroku apps:delete shop", "heroku pg:reset"], &["heroku pg:info"]),
+        ask("hosting.heroku-sql", "pg:psql|psql|data:pg:psql", "loses data").does(sql).instead(BACK_UP).examples(&["heroku pg:psql -c 'TRUNCATE a'"], &["heroku pg:psql -c 'SELECT 1'"]),
     ]},
     Tool { programs: "firebase", valued: "-P --project", instead: CONFIRM, rules: &[
-        ask("hosting.firebase", "firestore:*delete|database:remove|functions:delete|hosting:disable|hosting:sites:delete|apphosting:*:delete|functions:secrets:destroy", DELETES)
-            .examples(&["firebase firestore:delete --all-collections"], &["firebase deploy"]),
+        ask("hosting.firebase", "firestore:*delete|database:remove|database:set|functions:delete|hosting:disable|hosting:sites:delete|apphosting:*:delete|functions:secrets:destroy|functions:secrets:prune", DELETES)
+            .examples(&["firebase firestore:delete --all-collections", "firebase database:set / a.json"], &["firebase deploy", "firebase database:get /"]),
     ]},
     Tool { programs: "netlify ntl", valued: "", instead: CONFIRM, rules: &[
         ask("hosting.netlify", "sites:delete|addons:delete|blobs:delete", DELETES).examples(&["netlify sites:delete abc"], &["netlify deploy"]),
+        ask("hosting.netlify-reset", "database|db reset", "drops the database's tables and all their rows").examples(&["netlify database reset"], &["netlify database status"]),
     ]},
     Tool { programs: "supabase", valued: "", instead: CONFIRM, rules: &[
         ask("hosting.supabase-reset", "db reset", "drops the database's tables and all their rows").examples(&["supabase db reset --linked"], &["supabase db push"]),
         ask("hosting.supabase-stop", "stop", "deletes the local database's volumes").with("--no-backup").examples(&["supabase stop --no-backup"], &["supabase stop"]),
     ]},
     Tool { programs: "wrangler turso pscale", valued: "--command --file", instead: BACK_UP, rules: &[
-        ask("hosting.sql", "d1|db execute|shell", "loses data").without("--local").does(sql)
-            .examples(&["wrangler d1 execute shop --remote --command 'DROP TABLE a'", "turso db shell shop 'DELETE FROM a'"], &["wrangler d1 execute shop --command 'SELECT 1'"]),
+        ask("hosting.sql", "d1|db execute|shell", "loses data").does(hosted_sql)
+            .examples(&["wrangler d1 execute shop --remote --command 'DROP TABLE a'", "turso db shell shop 'DELETE FROM a'"], &["wrangler d1 execute shop --remote --command 'SELECT 1'", "wrangler d1 execute shop --command 'DROP TABLE a'"]),
     ]},
     Tool { programs: "fly flyctl vercel vc railway wrangler supabase turso pscale neonctl neon render koyeb atlas upstash modal cf kamal convex", valued: "-a --app", instead: CONFIRM, rules: &[
-        ask("hosting.delete", "... destroy|delete|remove|rm", DELETES).without("--local")
+        ask("hosting.delete", "... destroy|delete|remove|rm|purge|delete-vectors", DELETES).without("--local")
             .does(|it| unless_under(it, "auth|config|alias|context|run|ssh|exec|logs|deploy|migration|migrate|telemetry|dev|shell"))
-            .examples(&["fly apps destroy shop", "vercel remove shop --yes", "wrangler r2 bucket delete a", "turso db destroy a"], &["fly deploy", "vercel alias rm a.example.com"]),
+            .examples(&["fly apps destroy shop", "vercel remove shop --yes", "wrangler r2 bucket delete a", "wrangler queues purge jobs", "turso db destroy a"], &["fly deploy", "vercel alias rm a.example.com"]),
     ]},
     Tool { programs: "npm pnpm yarn bun", valued: "", instead: DEPRECATE, rules: &[
         ask("registry.unpublish", "unpublish", "removes a published package, whose version can never be used again").examples(&["npm unpublish pkg@1.0.0"], &["npm uninstall pkg", "npm publish"]),
@@ -52,6 +53,12 @@ pub const TOOLS: &[Tool] = &[
             .examples(&["dotnet nuget delete A 1.0.0", "crane delete registry.example.com/a:1", "pod trunk delete A 1.0"], &["dotnet nuget push a.nupkg"]),
     ]},
 ];
+
+/// Wrangler works on a local stand-in unless it is told otherwise.
+fn hosted_sql(it: &Use) -> Vec<Effect> {
+    let is_local = it.call.program() == "wrangler" && !it.flags.has("--remote --preview");
+    if is_local { Vec::new() } else { sql(it) }
+}
 
 fn api(it: &Use) -> Vec<Effect> {
     const ROUTINE: &[&str] = &[

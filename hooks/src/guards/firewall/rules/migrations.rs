@@ -1,7 +1,7 @@
 //! ORMs and migration tools, where they reset a database.
 
 use super::super::effect::Effect;
-use super::super::rule::{Tool, Use, ask, destroys_if};
+use super::super::rule::{Tool, Use, ask, destroys_if, is_one_of};
 use super::databases::{BACK_UP, sql};
 
 const RESETS: &str = "drops the database's tables and all their rows";
@@ -20,8 +20,8 @@ pub const TOOLS: &[Tool] = &[
         ask("migration.drizzle", "push*", "lets a change of schema drop data").with("--force").examples(&["drizzle-kit push --force"], &["drizzle-kit push"]),
     ]},
     Tool { programs: "rails rake hanami", valued: "-e", instead: MIGRATE, rules: &[
-        ask("migration.rails", "... db:drop*|db:reset*|db:purge*|db:migrate:reset|db:schema:load*|db:structure:load|db:truncate_all|db:seed:replant", RESETS).does(unless_for_tests)
-            .examples(&["bin/rails db:drop db:create", "bundle exec rake db:create db:schema:load"], &["rails db:migrate", "RAILS_ENV=test rails db:reset"]),
+        ask("migration.rails", "... db:drop*|db:reset*|db:purge*|db:migrate:reset*|db:setup*|db:fixtures:load|db:schema:load*|db:structure:load|db:truncate_all|db:seed:replant", RESETS).does(unless_for_tests)
+            .examples(&["bin/rails db:drop db:create", "rails db:setup", "bundle exec rake db:create db:schema:load"], &["rails db:migrate", "rails db:prepare", "RAILS_ENV=test rails db:reset"]),
         ask("migration.rails-zero", "db:migrate ... VERSION=0", RESETS).examples(&["rails db:migrate VERSION=0"], &["rails db:rollback"]),
         ask("migration.rails-runner", "runner|r *.delete_all*|*.destroy_all*", "deletes every row of a table")
             .does(|it| destroys_if(!it.call.words().contains("where")))
@@ -30,6 +30,8 @@ pub const TOOLS: &[Tool] = &[
     Tool { programs: "manage.py django-admin django", valued: "-c --command --settings --database", instead: MIGRATE, rules: &[
         ask("migration.django", "flush|reset_db|reset_schema", "deletes every row of every table").examples(&["python manage.py flush --noinput"], &["python manage.py sqlflush"]),
         ask("migration.django-zero", "migrate * zero", "drops an app's tables").without("--fake --plan").examples(&["./manage.py migrate shop zero"], &["./manage.py migrate shop"]),
+        ask("migration.django-sql", "dbshell", "loses data").does(sql).instead(BACK_UP)
+            .examples(&["python manage.py dbshell -- -c 'TRUNCATE a'"], &["python manage.py dbshell -- -c 'SELECT 1'"]),
         ask("migration.django-shell", "shell*", "deletes every row of a table")
             .does(|it| destroys_if([it.call.words(), it.line.text(&it.call.input)].iter().any(|it| it.contains(".objects.all().delete()"))))
             .examples(&["python manage.py shell -c 'User.objects.all().delete()'"], &["python manage.py shell -c 'User.objects.count()'"]),
@@ -45,9 +47,14 @@ pub const TOOLS: &[Tool] = &[
         ask("migration.doctrine", "... doctrine:database:drop|doctrine:schema:drop|d:d:d|orm:schema-tool:drop|doctrine:fixtures:load", RESETS).without("--dump-sql --append")
             .examples(&["php bin/console doctrine:database:drop --force"], &["php bin/console doctrine:fixtures:load --append"]),
     ]},
-    Tool { programs: "sequelize sequelize-cli typeorm typeorm-ts-node-* mikro-orm ace adonis", valued: "-d", instead: MIGRATE, rules: &[
-        ask("migration.node-orm", "db:drop|db:wipe|db:truncate|db:migrate:undo:all|db:seed:undo:all|schema:drop|schema:fresh|migration:fresh|migration:reset|migration:refresh", RESETS).without("--dump")
+    Tool { programs: "sequelize sequelize-cli typeorm typeorm-ts-node-* ace adonis", valued: "-d", instead: MIGRATE, rules: &[
+        ask("migration.node-orm", "db:drop|db:wipe|db:truncate|db:migrate:undo:all|db:seed:undo:all|schema:drop|migration:fresh|migration:reset|migration:refresh", RESETS)
             .examples(&["npx sequelize-cli db:drop", "typeorm schema:drop -d src/db.ts", "node ace migration:fresh"], &["npx sequelize-cli db:migrate"]),
+        ask("migration.typeorm-query", "query", "loses data").does(sql).instead(BACK_UP).examples(&["typeorm query 'DROP TABLE a'"], &["typeorm query 'SELECT 1'"]),
+    ]},
+    Tool { programs: "mikro-orm", valued: "", instead: MIGRATE, rules: &[
+        ask("migration.mikro-orm", "schema:drop|schema:fresh|migration:fresh", RESETS).does(|it| destroys_if(it.flags.has("-r --run") || it.flags.operand(0) == Some("migration:fresh")))
+            .examples(&["mikro-orm schema:drop -r", "mikro-orm migration:fresh"], &["mikro-orm schema:drop -d"]),
     ]},
     Tool { programs: "knex", valued: "", instead: MIGRATE, rules: &[
         ask("migration.knex", "migrate:rollback", RESETS).with("--all").examples(&["knex migrate:rollback --all"], &["knex migrate:rollback"]),
@@ -58,7 +65,9 @@ pub const TOOLS: &[Tool] = &[
     ]},
     Tool { programs: "flyway liquibase dbmate goose sea-orm-cli atlas", valued: "-dir", instead: MIGRATE, rules: &[
         ask("migration.reset", "... clean|dropAll|drop-all|drop|reset|fresh|refresh", RESETS)
-            .examples(&["flyway clean", "liquibase dropAll", "goose postgres \"$URL\" reset", "atlas schema clean -u \"$URL\""], &["flyway migrate", "dbmate up"]),
+            .does(|it| destroys_if(!it.flags.operands.iter().any(|word| is_one_of("create|new|generate|diff", word))))
+            .examples(&["flyway clean", "liquibase dropAll", "goose postgres \"$URL\" reset", "atlas schema clean -u \"$URL\""], &["flyway migrate", "dbmate up", "goose create reset sql"]),
+        ask("migration.goose-zero", "... down-to 0", RESETS).examples(&["goose down-to 0"], &["goose down-to 20240101"]),
     ]},
     Tool { programs: "mvn mvnw gradle gradlew", valued: "", instead: MIGRATE, rules: &[
         ask("migration.jvm", "... flyway:clean|*flywayClean|liquibase:dropAll|dropAll", RESETS).examples(&["./mvnw flyway:clean", "./gradlew flywayClean"], &["mvn clean install"]),
@@ -74,7 +83,7 @@ pub const TOOLS: &[Tool] = &[
     ]},
     Tool { programs: "wp drush", valued: "", instead: MIGRATE, rules: &[
         ask("migration.wordpress", "db|site drop|reset|clean|empty", RESETS).examples(&["wp db reset --yes"], &["wp db export"]),
-        ask("migration.drupal", "sql-drop|sql:drop|site:install|si", RESETS).examples(&["drush sql:drop -y"], &["drush cr"]),
+        ask("migration.drupal", "... sql-drop|sql:drop|sql-sync|sql:sync|site-install|site:install|si", RESETS).examples(&["drush sql:drop -y", "drush @prod sql-drop", "drush sql:sync @self @prod"], &["drush cr"]),
         ask("migration.cms-query", "", "loses data").does(sql).instead(BACK_UP).examples(&["wp db query 'TRUNCATE wp_posts'"], &["wp db query 'SELECT 1'"]),
     ]},
 ];

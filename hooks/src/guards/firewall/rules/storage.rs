@@ -10,21 +10,25 @@ const DRAIN: &str = "Look at what it holds, and let the user confirm.";
 
 #[rustfmt::skip]
 pub const TOOLS: &[Tool] = &[
-    Tool { programs: "gsutil s3cmd s5cmd mc mcli azcopy b2 swift hdfs hadoop", valued: "-o", instead: DRY_RUN, rules: &[
+    Tool { programs: "gsutil s3cmd s5cmd mc mcli azcopy b2 swift hdfs hadoop", valued: "-o -x -y --exclude --include --delete-destination", instead: DRY_RUN, rules: &[
         ask("storage.remove", "rm|rb|del|remove|delete|delete-*", REMOVES).examples(&["gsutil -m rm -r gs://a", "mc rb --force prod/a"], &["gsutil ls gs://a", "mc alias rm prod"]),
         ask("storage.remove-bucket", "bucket|file delete", REMOVES).examples(&["b2 bucket delete a"], &["b2 bucket list"]),
-        ask("storage.mirror", "rsync|sync|mirror", MIRRORS).with("-d --delete --delete-removed --remove --delete-destination").without("-n").does(sync)
-            .examples(&["gsutil rsync -d -r . gs://a"], &["gsutil rsync -dn . gs://a"]),
+        ask("storage.mirror", "rsync|sync|mirror", MIRRORS).without("-n --fake").does(mirror)
+            .examples(&["gsutil rsync -d -r . gs://a", "azcopy sync . https://a.example.com/b --delete-destination true"],
+                &["gsutil rsync -dn . gs://a", "s3cmd -d sync . s3://a", "azcopy sync . https://a.example.com/b --delete-destination false"]),
         ask("storage.hdfs", "dfs|fs|namenode", REMOVES).with("-rm -rmr -format").examples(&["hdfs dfs -rm -r /data"], &["hdfs dfs -ls /data"]),
     ]},
-    Tool { programs: "rclone", valued: "--config --exclude --include --transfers", instead: DRY_RUN, rules: &[
-        ask("storage.rclone-remove", "purge|delete|deletefile|cleanup", REMOVES).without("-n").examples(&["rclone purge remote:a"], &["rclone purge -n remote:a", "rclone config delete a"]),
-        ask("storage.rclone-sync", "sync", MIRRORS).without("-n --backup-dir").does(sync).examples(&["rclone sync . remote:a"], &["rclone copy . remote:a"]),
+    Tool { programs: "rclone", valued: "-f --config --exclude --filter --include --transfers", instead: DRY_RUN, rules: &[
+        ask("storage.rclone-remove", "purge|delete|deletefile|cleanup|dedupe", REMOVES).without("-n").examples(&["rclone purge remote:a"], &["rclone purge -n remote:a", "rclone config delete a"]),
+        ask("storage.rclone-sync", "sync", MIRRORS).without("-n --backup-dir").does(sync).examples(&["rclone sync . remote:a", "rclone sync . remote:a --bwlimit 1M"], &["rclone copy . remote:a"]),
     ]},
-    Tool { programs: "restic rustic borg borgmatic duplicity kopia tmutil pgbackrest barman wal-g tarsnap", valued: "-r --repo", instead: DRY_RUN, rules: &[
-        ask("backup.remove", "forget|prune|delete|rdelete|repo-delete|remove-*|deletelocalsnapshots|stanza-delete|expire", "deletes backups").without("-n")
+    Tool { programs: "restic rustic borg borgmatic kopia tmutil pgbackrest barman wal-g tarsnap", valued: "-r --repo", instead: DRY_RUN, rules: &[
+        ask("backup.remove", "forget|prune|delete|rdelete|repo-delete|deletelocalsnapshots|stanza-delete|expire", "deletes backups").without("-n")
             .examples(&["restic -r repo forget --keep-last 1 --prune", "borg delete repo::a"], &["restic forget --dry-run", "borg list repo"]),
         ask("backup.remove-snapshot", "snapshot delete|expire", "deletes backups").examples(&["kopia snapshot delete k1 --delete"], &["kopia snapshot list"]),
+    ]},
+    Tool { programs: "duplicity", valued: "", instead: "Leave `--force` out to list what would go, and let the user confirm.", rules: &[
+        ask("backup.duplicity", "remove-*", "deletes backups").with("--force").examples(&["duplicity remove-older-than 1M --force s3://a"], &["duplicity remove-older-than 1M s3://a"]),
     ]},
     Tool { programs: "kafka-topics* kafka-consumer-groups*", valued: "", instead: DRAIN, rules: &[
         ask("queue.kafka", "", "deletes a topic, or a group's place in it").with("--delete --delete-offsets --execute")
@@ -43,9 +47,19 @@ pub const TOOLS: &[Tool] = &[
     ]},
 ];
 
-/// A mirror's destination is its last operand, which may be a folder here.
+/// To the other tools, `-d` means debugging.
+fn mirror(it: &Use) -> Vec<Effect> {
+    let deletes = it.flags.has("--delete --delete-removed --remove --delete-destination")
+        || it.call.program() == "gsutil" && it.flags.has("-d");
+    if deletes { sync(it) } else { Vec::new() }
+}
+
+/// A mirror's destination may be a folder here. Values of flags that no table lists may follow it.
 pub fn sync(it: &Use) -> Vec<Effect> {
-    match it.operands().last() {
+    let all = &it.flags.operands;
+    let after_source = all.len() - it.operands().len() + 1..all.len();
+    let is_destination = |&at: &usize| all[at].contains(':') || !it.flags.is_doubtful(at);
+    match after_source.rev().find(is_destination).map(|at| &all[at]).or(it.operands().last()) {
         Some(&to)
             if !to.contains(':')
                 && !it.call.program().starts_with("mc")

@@ -10,15 +10,15 @@ const THE_USERS: &str = "If this is really wanted, it is the user's to run.";
 #[rustfmt::skip]
 pub const TOOLS: &[Tool] = &[
     Tool { programs: "mkfs mkfs.* mke2fs mkswap mkdosfs mkntfs newfs newfs_* blkdiscard", valued: "-t -L -b", instead: THE_USERS, rules: &[
-        block("disk.format", "", "erases a disk").without("-V").does(on_device)
-            .examples(&["mkfs.ext4 /dev/sdb1", "mkfs -t xfs \"$DISK\""], &["mkfs.ext4 /tmp/disk.img", "mkswap /swapfile"]),
+        block("disk.format", "", "erases a disk").does(format)
+            .examples(&["mkfs.ext4 /dev/sdb1", "mkfs -t xfs \"$DISK\"", "mkfs -V /dev/sdb1", "mkfs.fat -n BOOT /dev/sdb1"], &["mkfs.ext4 /tmp/disk.img", "mke2fs -n /dev/sdb1", "mkswap /swapfile"]),
     ]},
     Tool { programs: "wipefs", valued: "-o -t", instead: THE_USERS, rules: &[
         block("disk.wipefs", "", "erases a disk's signatures").with("-a --all -o --offset").without("-n --no-act").does(on_device)
             .examples(&["wipefs -a /dev/sdb"], &["wipefs /dev/sdb"]),
     ]},
     Tool { programs: "fdisk sfdisk gdisk cfdisk cgdisk", valued: "", instead: THE_USERS, rules: &[
-        block("disk.partition", "", "rewrites a disk's partitions").without("-l -d -s -J -n -x -F -V --list --dump --json --no-act --list-free --verify").does(on_device)
+        block("disk.partition", "", "rewrites a disk's partitions").without("-l -d -g -s -J -n -x -F -V --show-geometry --show-size --list-details --list --dump --json --no-act --list-free --verify").does(on_device)
             .examples(&["sfdisk --delete /dev/sda 1", "echo o | fdisk /dev/sdb"], &["fdisk -l /dev/sda", "sfdisk -d /dev/sda"]),
     ]},
     Tool { programs: "sgdisk", valued: "", instead: THE_USERS, rules: &[
@@ -38,11 +38,15 @@ pub const TOOLS: &[Tool] = &[
             .examples(&["cryptsetup luksFormat /dev/sdb1"], &["cryptsetup luksDump /dev/sdb1"]),
     ]},
     Tool { programs: "nvme", valued: "", instead: THE_USERS, rules: &[
-        block("disk.nvme", "format|sanitize|delete-ns|write-zeroes", "erases a disk").examples(&["nvme format /dev/nvme0n1"], &["nvme list"]),
+        block("disk.nvme", "format|sanitize|delete-ns|write|write-uncor|write-zeroes", "erases a disk").examples(&["nvme format /dev/nvme0n1"], &["nvme list"]),
     ]},
-    Tool { programs: "hdparm badblocks mdadm", valued: "", instead: THE_USERS, rules: &[
-        block("disk.erase", "", "erases a disk").with("-w --security-erase --security-erase-enhanced --trim-sector-ranges --zero-superblock --create")
-            .examples(&["badblocks -wsv /dev/sdb", "mdadm --zero-superblock /dev/sdb1"], &["badblocks -sv /dev/sdb", "hdparm -I /dev/sda"]),
+    Tool { programs: "mdadm", valued: "", instead: THE_USERS, rules: &[
+        block("disk.mdadm", "", "erases a disk").with("-C --create --zero-superblock")
+            .examples(&["mdadm --zero-superblock /dev/sdb1", "mdadm -C /dev/md0 -l1 -n2 /dev/sdb /dev/sdc"], &["mdadm -w /dev/md0"]),
+    ]},
+    Tool { programs: "hdparm badblocks", valued: "", instead: THE_USERS, rules: &[
+        block("disk.erase", "", "erases a disk").with("-w --security-erase --security-erase-enhanced --trim-sector-ranges --trim-sector-ranges-stdin --make-bad-sector --write-sector --repair-sector")
+            .examples(&["badblocks -wsv /dev/sdb", "hdparm --write-sector 9 /dev/sdb"], &["badblocks -sv /dev/sdb", "hdparm -I /dev/sda"]),
     ]},
     Tool { programs: "lvremove vgremove pvremove lvreduce pvcreate", valued: "", instead: THE_USERS, rules: &[
         block("disk.lvm", "", "destroys a volume").without("-t --test").examples(&["lvremove -f vg0/data"], &["lvremove --test vg0/data"]),
@@ -58,7 +62,7 @@ pub const TOOLS: &[Tool] = &[
         block("power.off", "", "shuts the machine down").without("-c -k -w --show --wtmp-only").examples(&["sudo shutdown -h now", "reboot"], &["shutdown -c", "last reboot"]),
     ]},
     Tool { programs: "systemctl loginctl launchctl", valued: "-H -M -t -p", instead: THE_USERS, rules: &[
-        block("power.systemctl", "poweroff|reboot|halt|kexec|soft-reboot|emergency|rescue|suspend|hibernate", "shuts the machine down")
+        block("power.systemctl", "poweroff|reboot|halt|kexec|soft-reboot|emergency|rescue|suspend|hibernate|hybrid-sleep|suspend-then-hibernate", "shuts the machine down")
             .examples(&["systemctl reboot"], &["systemctl restart nginx"]),
     ]},
     Tool { programs: "init telinit", valued: "", instead: THE_USERS, rules: &[
@@ -68,15 +72,15 @@ pub const TOOLS: &[Tool] = &[
         ask("process.kill-all", "", "ends every process, with all their unsaved work").without("-0 -l").does(kill)
             .examples(&["kill -9 -1", "kill -s KILL -- -1", "sudo kill -9 1"], &["kill -1 4242", "kill -9 4242", "kill %1"]),
     ]},
-    Tool { programs: "pkill killall killall5", valued: "-u -U -s -g -t -P --signal --user", instead: "Name the process that you mean.", rules: &[
-        ask("process.kill-every", "", "ends every process of a user, with all their unsaved work").without("-0 -l -P").does(kill_every)
-            .examples(&["pkill -9 -u \"$USER\"", "killall5", "pkill -f ."], &["pkill -u \"$USER\" node", "killall node"]),
+    Tool { programs: "pkill killall killall5", valued: "-u -U -s -g -t -P -F --signal --user --euid --uid", instead: "Name the process that you mean.", rules: &[
+        ask("process.kill-every", "", "ends every process of a user, with all their unsaved work").without("-0 -l -P -t -F --parent --terminal --pidfile").does(kill_every)
+            .examples(&["pkill -9 -u \"$USER\"", "killall5", "pkill -f ."], &["pkill -u \"$USER\" node", "killall node", "pkill -u \"$USER\" -t pts/3"]),
     ]},
     Tool { programs: "crontab", valued: "-u", instead: "Save it first with `crontab -l > FILE`.", rules: &[
         ask("system.crontab", "", "deletes every scheduled job").with("-r").examples(&["crontab -r"], &["crontab -l"]),
-        ask("system.crontab-replace", "", "replaces every scheduled job").without("-l -e -T").does(replace_crontab)
+        ask("system.crontab-replace", "", "replaces every scheduled job").without("-l -e -n -T -V").does(replace_crontab)
             .instead("Keep the others: `(crontab -l; echo 'JOB') | crontab -`.")
-            .examples(&["echo '@daily job' | crontab -", "crontab /dev/null"], &["(crontab -l; echo '@daily job') | crontab -"]),
+            .examples(&["echo '@daily job' | crontab -", "crontab /dev/null"], &["(crontab -l; echo '@daily job') | crontab -", "echo '@daily job' | crontab -n -"]),
     ]},
     Tool { programs: "userdel deluser", valued: "", instead: THE_USERS, rules: &[
         ask("system.user", "", "deletes an account and its home folder").with("-r --remove --remove-home --remove-all-files")
@@ -87,7 +91,7 @@ pub const TOOLS: &[Tool] = &[
             .examples(&["gpg --delete-secret-keys ABCD"], &["gpg --list-secret-keys"]),
     ]},
     Tool { programs: "virsh lxc incus multipass limactl colima VBoxManage vboxmanage vagrant wsl wsl.exe", valued: "", instead: "Stop the machine instead, which keeps its disk.", rules: &[
-        ask("system.virtual-machine", "delete|undefine|vol-delete|vol-wipe|pool-delete|unregistervm|purge", "deletes a virtual machine or its disk")
+        ask("system.virtual-machine", "delete|undefine|vol-delete|vol-wipe|pool-delete|snapshot-delete|snapshot-revert|unregistervm|purge", "deletes a virtual machine or its disk")
             .examples(&["virsh undefine db --remove-all-storage", "colima delete"], &["virsh shutdown db"]),
         ask("system.vagrant", "destroy", "deletes a virtual machine").does(|it| destroys_if(it.call.program() == "vagrant"))
             .examples(&["vagrant destroy -f"], &["vagrant halt", "virsh destroy db"]),
@@ -104,6 +108,12 @@ fn on_device(it: &Use) -> Vec<Effect> {
     destroys_if(it.call.args.iter().any(|arg| is_device(arg)))
 }
 
+/// Only to the ext family is `-n` a dry run.
+fn format(it: &Use) -> Vec<Effect> {
+    let is_ext = is_among("mke2fs mkfs.ext2 mkfs.ext3 mkfs.ext4", it.call.program());
+    if is_ext && it.flags.has("-n") { Vec::new() } else { on_device(it) }
+}
+
 fn kill(it: &Use) -> Vec<Effect> {
     // A first `-1` is the signal, unless it is all there is.
     let args = &it.call.args;
@@ -115,9 +125,10 @@ fn kill(it: &Use) -> Vec<Effect> {
 }
 
 fn kill_every(it: &Use) -> Vec<Effect> {
-    let is_everything = it.operand(0).map_or(it.flags.has("-u -U --user"), |pattern| {
-        matches!(&*pattern, "." | ".*" | "" | "systemd" | "init")
-    });
+    let is_everything =
+        it.operand(0).map_or(it.flags.has("-u -U --user --euid --uid"), |pattern| {
+            matches!(&*pattern, "." | ".*" | "" | "systemd" | "init")
+        });
     destroys_if(is_everything || it.call.program() == "killall5")
 }
 
