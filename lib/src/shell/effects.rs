@@ -73,9 +73,9 @@ const PROGRAMS: &[(&str, &str, Does)] = &[
     ("awk gawk", "-i -f -v -F", Does::Edits { when: "-i", script: "-f" }),
     ("yq", "", Does::Edits { when: "-i --inplace", script: "" }),
     ("sort", "-o -k -t -S -T --o[utput]", Does::WritesTo("-o --o[utput]")),
-    ("curl", "-o -A -b -c -D -d -e -F -H -K -m -r -T -u -w -X -x --output --output-dir", Does::Other(curl)),
-    ("wget", "-O -o -P -U -t -T --output-document --directory-prefix", Does::Other(wget)),
-    ("cp gcp install ln", "-t -S -m -o -g --target[-directory] --suffix --mode --owner --group", Does::Copies),
+    ("curl", "-o -A -b -c -C -D -d -e -E -F -H -K -m -P -Q -r -t -T -u -U -w -X -x -y -Y -z --output --output-dir", Does::Other(curl)),
+    ("wget", "-O -o -a -A -B -D -e -i -I -l -P -Q -R -t -T -U -w -X --output-document --directory-prefix", Does::Other(wget)),
+    ("cp gcp install ln", "-t -S -m -o -g --target[-directory] --suffix --mode --owner --group --no-preserve --sparse --strip-program", Does::Copies),
     ("mv gmv", "-t -S --target[-directory] --suffix", Does::Moves),
     ("mkdir", "-m --mode", Does::MakesDirs),
 ];
@@ -245,25 +245,28 @@ fn remote_names<'a>(flags: &'a Flags) -> impl Iterator<Item = &'a str> {
         .filter(|name| !name.is_empty())
 }
 
+/// One that `keeps` what is there goes on from its end, or leaves it alone.
+fn download(path: Arg, keeps: bool) -> Effect {
+    Effect::Write { path, mode: if keeps { Mode::Append } else { Mode::Replace }, text: unknown() }
+}
+
 fn curl(_: &Call, flags: &Flags) -> Vec<Effect> {
-    let named = remote_names(flags).filter(|_| flags.has("-O --remote-name")).map(Arg::from);
+    let named = remote_names(flags)
+        .filter(|_| flags.has("-O --remote-name --remote-name-all"))
+        .map(Arg::from);
     let place = |name: Arg| match flags.value("--output-dir") {
         Some(folder) if name.as_str() != "-" => format!("{}/{}", folder.text, name.text).into(),
         _ => name,
     };
-    flags.values("-o --output").cloned().chain(named).map(place).map(replace).collect()
+    let save = |path| download(path, flags.has("-C --continue-at --no-clobber"));
+    flags.values("-o --output").cloned().chain(named).map(place).map(save).collect()
 }
 
 fn wget(_: &Call, flags: &Flags) -> Vec<Effect> {
     if let Some(path) = flags.value("-O --output-document") {
-        return vec![replace(path.clone())];
+        return vec![download(path.clone(), flags.has("-c -nc --continue --no-clobber"))];
     }
     let folder = flags.value("-P --directory-prefix").map_or(".", Arg::as_str);
     // It never replaces a file under a name of its own choosing.
-    let save = |name| Effect::Write {
-        path: format!("{folder}/{name}").into(),
-        mode: Mode::Append,
-        text: unknown(),
-    };
-    remote_names(flags).map(save).collect()
+    remote_names(flags).map(|name| download(format!("{folder}/{name}").into(), true)).collect()
 }

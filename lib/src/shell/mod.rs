@@ -114,6 +114,14 @@ impl Line {
         })
     }
 
+    /// The file on disk whose content this text is, as for `cat f` and `< f`.
+    pub fn file(&self, text: &str) -> Option<&Path> {
+        match self.unknowns.origin(text.parse().ok()?)? {
+            Origin::File(path) => Some(path),
+            _ => None,
+        }
+    }
+
     /// An input or an argument with the files that it came from read in, as for `cat f` and `< f`.
     pub fn text(&self, text: &str) -> String {
         let mut room = MAX_LENGTH;

@@ -1,3 +1,5 @@
+mod workspaces;
+
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -117,9 +119,26 @@ fn wrappers_are_seen_through() {
                 "echo 1 | xargs --max-chars 99 x; docker run --ulimit n=1 alpine x 2",
                 &["1", "[…] 2"],
             ),
-            ("command -v x; sudo -l x; bash -n -c x", &[]),
+            ("command -v x; sudo -l x; doas -C doas.conf x; bash -n -c x", &[]),
+            (
+                "sudo -c staff x 1; sg docker 'x 2'; su -G a b -c 'x 3'; xvfb-run -w 5 x 4",
+                &["1", "2", "3", "4"],
+            ),
+            (
+                "pnpm -w exec x 1; pnpm -c exec 'x 2'; npm exec -c 'x 3'; nx exec -- x 4",
+                &["1", "2", "3", "4"],
+            ),
+            ("uv run --only-group dev -i url x 1; strace -E A=1 -P f x 2", &["1", "2"]),
+            (
+                "docker run --stop-timeout 1 a x 1; docker run --entrypoint sh a -c 'x 2'; docker run --entrypoint y a x 0",
+                &["[…] 1", "[…] 2"],
+            ),
             ("bash -lc 'x \"$1\"' _ one; eval x two; echo x three | sh", &["one", "two", "three"]),
             ("echo a b | xargs x -f; echo c | xargs -I% x %.bak", &["-f|a|b", "c.bak"]),
+            (
+                "nodemon -i dist -x 'x 1'; systemd-run --uid a x 2; env-cmd --file .env x 3",
+                &["1", "2", "3"],
+            ),
             ("find . -exec x {} +", &["$(find …)"]),
             ("npx -y x@5 1; uv run --with y x 2; python3 -m x 3", &["1", "2", "3"]),
             ("ssh -p 22 host 'cd /srv && x ~'", &["[srv] ~"]),
@@ -146,7 +165,13 @@ fn scripts_recipes_and_aliases_are_read() {
         ),
         (
             "package.json",
-            r#"{"scripts": {"prego": "x pre", "go": "x go", "loop": "npm run loop"}}"#,
+            r#"{"scripts": {"prego": "x pre", "go": "x go", "loop": "npm run loop", "test": "x test", "deploy": "x deploy", "a:b": "x b", "a:b:c": "x c"}}"#,
+        ),
+        ("justfile", "v := '1'\ngo:\n  x {{v}}\n"),
+        ("composer.json", r#"{"scripts": {"go": ["@next", "x go"], "next": "x next"}}"#),
+        (
+            "deno.jsonc",
+            "// Tasks\n{\"tasks\": {\"a\": \"x a\", \"b\": {\"command\": \"x b\", \"dependencies\": [\"a\"]}}}",
         ),
         ("Makefile", "V = 1\nall: dep\n\t@x $(V)\ndep:\n\tx dep\n"),
     ] {
@@ -159,6 +184,14 @@ fn scripts_recipes_and_aliases_are_read() {
             ("bash flags.sh; sh < flags.sh", &[]),
             ("bash flags.sh -v --go", &["went"]),
             ("npm run go -- 1; yarn go; npm run loop; npm go", &["pre", "go|1", "pre", "go"]),
+            ("npm t; pnpm t; bun test; bun run test", &["test", "test", "test"]),
+            (
+                "yarn deploy; pnpm deploy; npm --loglevel warn urn go --ignore-scripts",
+                &["deploy", "go"],
+            ),
+            ("run-s 'a:*'; run-p 'a:**'", &["b", "b", "c"]),
+            ("composer go; deno task b", &["next", "go", "a", "b"]),
+            ("just --color never --set v 2 go; just --usage go", &["2"]),
             ("make -j 4 V=2; make -n", &["dep", "2"]),
             ("cat > new.sh <<'E'\nx $1\nE\nchmod +x new.sh && ./new.sh 1", &["1"]),
             ("echo 'x 1' > run; echo 'x 2' >> run; sh run", &["1", "2"]),

@@ -5,10 +5,13 @@ mod builtins;
 mod command;
 mod expand;
 mod flow;
+mod monorepos;
 mod output;
+mod packages;
 mod scope;
 mod scripts;
 mod tasks;
+mod workspace;
 mod wrappers;
 
 use std::collections::BTreeMap;

@@ -31,7 +31,11 @@ impl Wrapper {
             return Some((flags, &rest[dashes + 1..]));
         }
         for _ in 0..self.operands {
-            rest = flags.read_flags(rest.get(1..).unwrap_or_default(), self.valued);
+            rest = rest.get(1..).unwrap_or_default();
+            // The flags after an image are its entry point's.
+            if !flags.has("--entrypoint") {
+                rest = flags.read_flags(rest, self.valued);
+            }
         }
         (!flags.has(self.unless) && !flags.has("--help")).then_some((flags, rest))
     }
@@ -46,6 +50,8 @@ impl Walker<'_> {
         }
         let (wrapper, (flags, words)) =
             WRAPPERS.iter().find_map(|it| Some((it, it.read(call)?)))?;
+        let entrypoint = flags.value("--entrypoint").filter(|it| !it.is_empty());
+        let words = &entrypoint.into_iter().chain(words).cloned().collect::<Vec<_>>()[..];
         if wrapper.takes == Takes::Builtin {
             return Some(self.nested(|walker| walker.call(words.to_vec())));
         }
@@ -128,7 +134,7 @@ impl Walker<'_> {
     }
 
     fn xargs(&mut self, call: &Call) -> Option<Status> {
-        const VALUED: &str = "-a -d -E -I -J -L -n -P -R -S -s -j -N -i? -l? -e? --arg-file --delimiter --max-args --max-chars --max-procs --jobs";
+        const VALUED: &str = "-a -d -E -I -J -L -n -P -R -S -s -j -N -i? -l? -e? --arg-file --delimiter --max-args --max-chars --max-procs --jobs --process-slot-var";
         let (flags, words) = Flags::leading(&call.args, VALUED);
         let is_parallel = call.program() == "parallel";
         let mut groups = words.split(|word| word.as_str() == ":::");

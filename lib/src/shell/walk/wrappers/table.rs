@@ -70,15 +70,25 @@ const fn remote_by(
 
 const DOCKER: &str = "docker podman nerdctl finch";
 const COMPOSE: &str = "docker-compose podman-compose";
-const DOCKER_FLAGS: &str = "-c -e -f -h -l -m -p -u -v -w -H --add-host --cap-add --context --cpus --device --entrypoint \
+const DOCKER_FLAGS: &str = "-a -c -e -f -h -l -m -p -u -v -w -H --add-host --cap-add --context --cpus --device --entrypoint \
     --env --env-file --file --gpus --host --hostname --index --label --link --memory --mount --name --net --network --platform \
     --profile --project-directory --project-name --publish --pull --restart --shm-size --tmpfs --user --volume --volumes-from --workdir \
-    --cap-drop --dns --expose --group-add --ip --ipc --log-driver --log-opt --pid --security-opt --ulimit --userns";
-const KUBECTL_FLAGS: &str = "-c -n -f --as --cluster --container --context --env --image --kubeconfig --namespace --restart --user";
+    --cap-drop --dns --expose --group-add --ip --ipc --log-driver --log-opt --pid --security-opt --ulimit --userns --annotation --ansi --attach \
+    --blkio-weight --blkio-weight-device --cgroup-parent --cgroupns --cidfile --config --cpu-period --cpu-quota --cpu-rt-period --cpu-rt-runtime \
+    --cpu-shares --cpuset-cpus --cpuset-mems --detach-keys --device-cgroup-rule --device-read-bps --device-read-iops --device-write-bps \
+    --device-write-iops --dns-option --dns-search --domainname --env-from-file --health-cmd --health-interval --health-retries \
+    --health-start-interval --health-start-period --health-timeout --ip6 --isolation --kernel-memory --label-file --link-local-ip --log-level \
+    --mac-address --memory-reservation --memory-swap --memory-swappiness --network-alias --oom-score-adj --parallel --pids-limit --progress \
+    --runtime --stop-signal --stop-timeout --storage-opt --sysctl --tlscacert --tlscert --tlskey --uts --volume-driver";
+const KUBECTL_FLAGS: &str = "-c -n -f -s -v --as --as-group --request-timeout --server --token --cluster --container --context --env --image --kubeconfig --namespace --restart --user";
 const SSH_FLAGS: &str = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w";
-const NODE_FLAGS: &str =
-    "-p -c -w -C -F --package --call --workspace --prefix --dir --cwd --filter";
-const UV_FLAGS: &str = "-p -w --directory --env-file --extra --from --group --index --package --project --python --spec --with --with-requirements";
+const NPM_FLAGS: &str =
+    "-p -c -w -C --package --call --workspace --prefix --cwd --loglevel --registry";
+const UV_FLAGS: &str = "-p -w --directory --env-file --extra --from --group --index --package --project --python --spec --with --with-requirements \
+    -b -c -C -f -i -P --cache-dir --color --config-file --config-setting --constraints --default-index --exclude-newer --extra-index-url --find-links \
+    --index-strategy --index-url --link-mode --no-extra --no-group --only-group --overrides --prerelease --python-platform --refresh-package \
+    --reinstall-package --resolution --upgrade-package --with-editable";
+const SU_FLAGS: &str = "-c -g -G -s -u -w --command --group --session-command --shell --supp-group --user --whitelist-environment";
 const TMUX_FLAGS: &str = "-c -e -f -F -L -n -s -S -t -x -y";
 
 #[rustfmt::skip]
@@ -86,22 +96,26 @@ pub static WRAPPERS: &[Wrapper] = &[
     // The shell's own, and the system's.
     Wrapper { takes: Takes::Builtin, unless: "-v -V", ..wraps(&["command builtin noglob nocorrect"], "") },
     wraps(&["exec"], "-a"),
-    Wrapper { chdir: "-D --chdir", unless: "-l -e -v -V --list --edit", ..wraps(&["sudo doas run0 pkexec"], "-C -D -g -h -p -R -r -T -t -U -u --chdir --chroot --close-from --command-timeout --group --host --other-user --prompt --role --type --user") },
+    Wrapper { chdir: "-D --chdir", unless: "-l -e -v -V --list --edit --validate --version", ..wraps(&["sudo run0 pkexec"], "-a -c -C -D -g -h -p -R -r -T -t -U -u --auth-type --login-class --chdir --chroot --close-from --command-timeout --group --host --other-user --prompt --role --type --user") },
+    Wrapper { unless: "-C -L", ..wraps(&["doas"], "-a -C -u") },
     Wrapper { script: "-S --split-string", chdir: "-C --chdir", ..wraps(&["env genv"], "-a -C -P -S -u --argv0 --chdir --split-string --unset") },
-    Wrapper { takes: Takes::Text, script: "-c --command", operands: 2, ..wraps(&["su sg"], "-c -g -s --command --shell") },
-    Wrapper { script: "-c --command", ..wraps(&["runuser"], "-c -g -u --command --user") },
-    Wrapper { takes: Takes::Nothing, script: "-c --command", operands: 1, ..wraps(&["script"], "-c --command") },
+    Wrapper { takes: Takes::Text, script: "-c --command --session-command", operands: 2, ..wraps(&["su"], SU_FLAGS) },
+    Wrapper { takes: Takes::Text, script: "-c", operands: 1, ..wraps(&["sg"], "-c") },
+    Wrapper { script: "-c --command", ..wraps(&["runuser"], SU_FLAGS) },
+    Wrapper { takes: Takes::Nothing, script: "-c --command", operands: 1, ..wraps(&["script"], "-B -c -E -I -m -o -O -T --command --echo --log-in --log-io --log-out --log-timing") },
     Wrapper { operands: 1, ..wraps(&["timeout gtimeout"], "-k -s --kill-after --signal") },
     Wrapper { operands: 1, script: "-c --command", ..wraps(&["flock"], "-c -E -w --command --conflict-exit-code --timeout --wait") },
-    Wrapper { operands: 1, unless: "-p", ..wraps(&["taskset chrt gosu su-exec faketime"], "") },
+    Wrapper { operands: 1, unless: "-p", ..wraps(&["taskset chrt gosu su-exec"], "-D -P -T") },
+    Wrapper { operands: 1, ..wraps(&["faketime"], "-p --date-prog") },
     wraps(&["time gtime"], "-f -o --format --output"),
     wraps(&["nice ionice"], "-c -n --adjustment --class --classdata"),
     wraps(&["stdbuf"], "-e -i -o --error --input --output"),
-    wraps(&["strace ltrace"], "-e -o -p -s -u"),
+    wraps(&["strace"], "-a -b -e -E -I -o -O -p -P -s -S -u -U -X --attach --env --output --string-limit --trace --trace-path --user"),
+    wraps(&["ltrace"], "-a -A -D -e -F -l -n -o -p -s -u -w -x --library --output"),
     wraps(&["caffeinate"], "-t -w"),
     wraps(&["sshpass"], "-d -f -p"),
-    wraps(&["xvfb-run"], "-e -f -n -p -s --server-args"),
-    wraps(&["systemd-run"], "-E -p -u --property --unit"),
+    wraps(&["xvfb-run"], "-e -f -n -p -s -w --auth-file --error-file --server-args --server-num --wait"),
+    wraps(&["systemd-run"], "-E -p -u --description --gid --nice --on-active --on-calendar --property --setenv --slice --uid --unit"),
     wraps(&["nohup setsid busybox toybox chronic unbuffer fakeroot proxychains proxychains4 torsocks valgrind cross-env corepack shx"], ""),
     Wrapper { takes: Takes::Text, ..wraps(&["watch cross-env-shell"], "-n -q --equexit --interval") },
     Wrapper { takes: Takes::Text, ..wraps(&["entr"], "") },
@@ -109,13 +123,16 @@ pub static WRAPPERS: &[Wrapper] = &[
     Wrapper { takes: Takes::Text, operands: 16, ..wraps(&["at batch"], "-f -q -t") },
     Wrapper { takes: Takes::EachText, ..wraps(&["concurrently"], "-c -n -p -s --names --prefix --prefix-colors") },
     Wrapper { takes: Takes::EachText, ..wraps(&["hyperfine"], "-m -r -w --runs --warmup --export-json --export-markdown") },
-    Wrapper { takes: Takes::Nothing, script: "-x --exec", ..wraps(&["nodemon"], "-e -w -x --exec --ext --watch") },
+    Wrapper { takes: Takes::Nothing, script: "-x --exec", ..wraps(&["nodemon"], "-d -e -i -P -w -x --config --delay --exec --ext --ignore --signal --watch") },
     Wrapper { takes: Takes::Text, chdir: "-c", ..wraps(&["tmux", "new new-session new-window neww split-window splitw run-shell"], TMUX_FLAGS) },
     Wrapper { takes: Takes::EachText, ..wraps(&["tmux", "send send-keys"], TMUX_FLAGS) },
 
     // Language and environment managers.
-    Wrapper { script: "-c --call", ..wraps(&["npx pnpx bunx"], NODE_FLAGS) },
-    Wrapper { script: "--call", chdir: "-C --dir --cwd", ..wraps(&["npm pnpm yarn bun", "exec dlx x"], NODE_FLAGS) },
+    Wrapper { script: "-c --call", ..wraps(&["npx pnpx bunx"], NPM_FLAGS) },
+    // With a choice of packages, `exec` is followed into each of them like a script.
+    Wrapper { script: "-c --call", chdir: "--cwd", unless: "-w --workspace --workspaces", ..wraps(&["npm yarn bun", "exec dlx x"], NPM_FLAGS) },
+    Wrapper { chdir: "-C --dir", unless: "-c -r -F --recursive --filter --shell-mode", ..wraps(&["pnpm", "exec dlx"], "-C -F --dir --filter --loglevel --package") },
+    Wrapper { uses_dashes: true, ..wraps(&["nx", "exec"], "") },
     Wrapper { chdir: "--directory", ..wraps(&["uv pipx poetry pipenv pdm hatch rye pixi", "run"], UV_FLAGS) },
     wraps(&["uv", "tool", "run"], UV_FLAGS),
     wraps(&["uvx"], UV_FLAGS),
@@ -123,7 +140,8 @@ pub static WRAPPERS: &[Wrapper] = &[
     wraps(&["bundle bundler rbenv pyenv asdf composer", "exec"], ""),
     Wrapper { uses_dashes: true, ..wraps(&["mise rtx devbox doppler op infisical dotenvx railway nvm fnm volta", "exec x run"], "") },
     Wrapper { uses_dashes: true, operands: 1, ..wraps(&["aws-vault chamber direnv", "exec"], "") },
-    Wrapper { uses_dashes: true, ..wraps(&["dotenv env-cmd"], "-c -e -f -v") },
+    Wrapper { uses_dashes: true, ..wraps(&["env-cmd"], "-e -f --environments --file") },
+    Wrapper { uses_dashes: true, ..wraps(&["dotenv"], "-c -e -f -v") },
     Wrapper { takes: Takes::Nothing, script: "--run --command", operands: 16, ..wraps(&["nix-shell"], "--command --run") },
     Wrapper { takes: Takes::Text, roams: true, ..wraps(&["git", "submodule", "foreach"], "-C -c") },
     Wrapper { takes: Takes::Nothing, script: "-x --exec", operands: 1, ..wraps(&["git", "rebase"], "-C -c -x --exec --onto") },
@@ -138,13 +156,13 @@ pub static WRAPPERS: &[Wrapper] = &[
     Wrapper { chdir: "-w --workdir", ..remote(&[DOCKER, "compose", "run"], DOCKER_FLAGS, 1) },
     Wrapper { chdir: "-w --workdir", ..remote(&[COMPOSE, "exec run"], DOCKER_FLAGS, 1) },
     Wrapper { chdir: "-w --workdir", place: Place::Throwaway, ..remote(&[DOCKER, "run"], DOCKER_FLAGS, 1) },
-    Wrapper { place: Place::Throwaway, ..remote(&[DOCKER, "container", "run"], DOCKER_FLAGS, 1) },
+    Wrapper { chdir: "-w --workdir", place: Place::Throwaway, ..remote(&[DOCKER, "container", "run"], DOCKER_FLAGS, 1) },
     Wrapper { uses_dashes: true, ..remote(&["kubectl oc k", "exec rsh debug"], KUBECTL_FLAGS, 1) },
     Wrapper { uses_dashes: true, place: Place::Throwaway, ..remote(&["kubectl oc k", "run"], KUBECTL_FLAGS, 1) },
     Wrapper { uses_dashes: true, ..remote(&["lxc incus multipass", "exec"], "", 1) },
     Wrapper { takes: Takes::Text, ..remote(&["heroku", "run"], "-a -r -s --app --remote --size", 0) },
     Wrapper { takes: Takes::Text, ..remote(&["adb", "shell"], "-s", 0) },
-    remote(&["chroot"], "", 1),
+    remote(&["chroot"], "--groups --userspec", 1),
     remote_by(&["vagrant", "ssh"], "-c --command", "-c --command"),
     remote_by(&["fly flyctl", "ssh", "console"], "-a -C --app --command", "-C --command"),
     remote_by(&["gcloud", "compute", "ssh"], "--command --project --zone", "--command"),
