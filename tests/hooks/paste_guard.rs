@@ -149,6 +149,28 @@ fn the_audit_log_has_one_redacted_line_for_each_prompt() {
 }
 
 #[test]
+fn the_audit_log_outlasts_the_state_that_is_pruned() {
+    let (sandbox, state) = (Sandbox::new(), "~/.local/state/tenter");
+    // A notice that is given once leaves a session's folder behind.
+    let leave_state = |session| {
+        sandbox.write("~/.claude/tenter.toml", "audit-log.dir = '/dev/null/a'");
+        sandbox.hook("audit-log").session(session).prompt("a").assert_says("not being recorded");
+        sandbox.write("~/.claude/tenter.toml", "");
+    };
+    leave_state("bygone");
+    sandbox.hook("audit-log").session("bygone").prompt("first").assert_silent();
+    sandbox.sh(&format!("cd {state}; mv audit/*.jsonl audit/2001-01.jsonl; find . -exec touch -t 200101010000 {{}} +"));
+    let bygone = || sandbox.sh(&format!("find {state} -name '*bygone*'"));
+    assert_ne!(bygone(), "");
+
+    leave_state("new");
+    sandbox.hook("audit-log").session("new").prompt("second").assert_silent();
+    assert_eq!(bygone(), "");
+    let records = audit(&sandbox, &format!("{state}/audit"));
+    assert_eq!(Vec::from_iter(records.iter().map(|it| &it["text"])), ["first", "second"]);
+}
+
+#[test]
 fn the_audit_log_goes_where_the_user_says_and_tells_of_a_failure_once() {
     let sandbox =
         Sandbox::new().file("~/.claude/tenter.toml", "[audit-log]\nredact = false\ndir = 'logs'");
