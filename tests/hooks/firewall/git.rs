@@ -71,7 +71,8 @@ fn an_edit_that_git_overlooks_is_lost_only_where_git_overwrites_it() {
             .bash("git reset --hard")
             .assert_says("assumed/a, which git has been told to overlook")
             .assert_says("A stash does not hold");
-        firewall.bash("git stash").assert_silent();
+        sandbox.sh("touch new");
+        tells_apart(&firewall, &[("git stash -u", "git stash")]);
         sandbox
             .sh("git update-index --skip-worktree skipped/a; echo edit > skipped/a; echo edit > b");
         tells_apart(
@@ -93,9 +94,55 @@ fn an_edit_that_git_overlooks_is_lost_only_where_git_overwrites_it() {
 }
 
 #[test]
+fn other_line_endings_are_no_overlooked_edit() {
+    let sandbox = Sandbox::new()
+        .file(".gitattributes", "*.txt text eol=crlf\n")
+        .file("cfg/a.txt", "1\n")
+        .committed();
+    sandbox.sh("rm cfg/a.txt; git checkout -q cfg; git update-index --assume-unchanged cfg/a.txt; touch -t 200101010000 cfg/a.txt");
+    sandbox.hook("firewall").bash("git reset --hard").assert_silent();
+    sandbox.write("cfg/a.txt", "2\r\n");
+    assert!(sandbox.hook("firewall").bash("git reset --hard").asks());
+}
+
+#[test]
+fn only_the_members_that_are_unpacked_and_differ_are_a_loss() {
+    let sandbox =
+        Sandbox::new().file("a", "1").committed().file("cfg/.env", "A=1").file("data/t.db", "rows");
+    sandbox.sh("tar czf ~/all.tgz cfg data; python3 -m zipfile -c ~/all.zip cfg data");
+    let firewall = sandbox.hook("firewall");
+    firewall.bash("tar xzf ~/all.tgz; unzip -o ~/all.zip").assert_silent();
+    sandbox.write("cfg/.env", "A=2");
+    tells_apart(
+        &firewall,
+        &[
+            ("tar xzf ~/all.tgz --exclude data", "tar xzf ~/all.tgz --exclude .env"),
+            ("tar xzf ~/all.tgz --owner me cfg/", "tar xzf ~/all.tgz --to-command=cat"),
+            ("cat ~/all.tgz | tar xz", "tar xzf ~/all.tgz --transform 's,^,old/,'"),
+            ("tar xz < ~/all.tgz", "tar xz data < ~/all.tgz"),
+            ("unzip -o ~/all -x a 'data/*'", "unzip -o ~/all.zip -x a 'cfg/*'"),
+            ("unzip -oj ~/all.zip -d cfg", "unzip -oj ~/all.zip"),
+        ],
+    );
+}
+
+#[test]
+fn the_archives_of_a_line_share_one_wait() {
+    let sandbox = Sandbox::new()
+        .file("a.tar", "1")
+        .file("~/bin/tar", "#!/bin/sh\necho run >> ~/runs\nexec /bin/sleep 60\n");
+    sandbox
+        .hook("firewall")
+        .env("PATH", sandbox.path("~/bin"))
+        .bash(&"tar xf a.tar; ".repeat(12))
+        .assert_silent();
+    assert_eq!(sandbox.read("~/runs"), "run\n");
+}
+
+#[test]
 fn an_archive_is_judged_by_what_it_lands_on() {
     let sandbox = fixture();
-    sandbox.sh("cd ~/code/shop; tar czf ~/env.tgz .env README.md; tar cf ~/notes.tar notes.md; mkdir export");
+    sandbox.sh("cd ~/code/shop; tar czf ~/env.tgz .env README.md; tar cf ~/notes.tar notes.md; mkdir export; echo B=2 | tee -a .env notes.md");
     let firewall = firewall_in(&sandbox, "shop");
     tells_apart(
         &firewall,

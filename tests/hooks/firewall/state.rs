@@ -256,6 +256,7 @@ fn the_scripts_of_a_workspace_and_only_stale_make_targets_are_read() {
             "packages/web/package.json",
             r#"{"name": "@acme/web", "scripts": {"reset": "git push -f"}}"#,
         )
+        .file("package.json", r#"{"workspaces": ["packages/*"]}"#)
         .file("packages/api/package.json", r#"{"name": "@acme/api", "scripts": {"reset": "true"}}"#)
         .file("Makefile", ".PHONY: env\nrun: .env\nenv .env:\n\tcp Makefile .env\n")
         .file(".env", "A=1");
@@ -266,6 +267,13 @@ fn the_scripts_of_a_workspace_and_only_stale_make_targets_are_read() {
             ("yarn workspace @acme/web reset", "yarn workspace @acme/api reset"),
             ("npm run reset -w packages/web", "npm run reset -w packages/api"),
             ("pnpm -r reset", "pnpm -r build"),
+            ("turbo run reset", "turbo run reset --filter @acme/api"),
+            ("npx nx run-many -t reset", "npx nx run @acme/api:reset"),
+            (
+                "curl -o .env https://example.com/a",
+                "curl --no-clobber -o .env https://example.com/a",
+            ),
+            ("wget -O .env https://example.com/a", "wget -nc -O .env https://example.com/a"),
             ("make env", "make run"),
             ("make -Otarget env", "make -t env"),
         ],

@@ -48,6 +48,9 @@ pub struct Unpack {
     pub into: PathBuf,
     /// With none, all of them.
     pub members: Vec<Arg>,
+    pub excluded: Vec<Arg>,
+    /// Every file lands in `into` itself.
+    pub is_flat: bool,
     /// How many folders are taken off the start of each name.
     pub strip: usize,
 }
@@ -62,7 +65,9 @@ pub enum GitEffect {
         source: Option<Arg>,
     },
     /// Stashes the whole work tree, which saves only what a status shows.
-    Stash,
+    Stash {
+        takes_untracked: bool,
+    },
     /// `git checkout WORDS`, whose first word may be a commit or a path.
     Checkout {
         words: Vec<Arg>,
@@ -122,7 +127,7 @@ impl fmt::Display for Effect {
             }
             Self::Git(effect) => match effect {
                 GitEffect::Discard { specs, .. } => format!("discards changes in {}", list(specs)),
-                GitEffect::Stash => "stashes the work tree".into(),
+                GitEffect::Stash { .. } => "stashes the work tree".into(),
                 GitEffect::Checkout { words } => format!("checks out {}", list(words)),
                 GitEffect::DiscardInSubmodules => "discards changes in submodules".into(),
                 GitEffect::Clean(_) => "deletes files that git does not track".into(),

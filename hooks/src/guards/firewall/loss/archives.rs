@@ -1,5 +1,7 @@
 //! The files of the project that unpacking an archive lands on.
 
+use std::collections::HashSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -7,46 +9,87 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use tenter::dirs::{normalize, resolve};
 use tenter::process;
-use tenter::shell::{Call, GitCall, glob, is_known, join};
+use tenter::shell::{Arg, Call, GitCall, glob, is_known, join};
 
 use super::super::effect::Unpack;
 use super::zones::Zone;
 use super::{Loss, Moment};
 
-/// An archive that takes longer to list holds data or a toolchain, and no copy of the work.
-const PATIENCE: Duration = Duration::from_secs(1);
+/// For all the archives of a line. One that takes longer holds data or a toolchain, and no copy of the work.
+pub const PATIENCE: Duration = Duration::from_secs(1);
 
 impl Moment<'_> {
     pub(super) fn unpack(&self, unpack: &Unpack) -> Result<Vec<Loss>> {
         let into = resolve(&unpack.into);
         if !self.call.is_local()
-            || !into.is_dir()
             || !matches!(self.zones.of(&into.join("any")), Zone::Project(_))
+            || !into.read_dir().is_ok_and(|mut entries| entries.next().is_some())
         {
             return Ok(Vec::new());
         }
         let export = self.export_in(unpack.archive.as_deref());
-        let names = match (&export, &unpack.archive) {
+        let archive = unpack.archive.as_deref().or_else(|| self.line.file(&self.call.input));
+        let archive = archive.filter(|it| export.is_none() && it.is_file());
+        let names = match (&export, archive) {
             (Some(_), _) if !self.around.consults_git => return Ok(vec![Loss::as_the_rule_says()]),
             (Some(git), _) => self.exported(git)?,
-            (None, Some(archive)) => names_in(archive, unpack.is_zip),
+            (None, Some(archive)) => self.names_in(archive, unpack.is_zip),
             (None, None) => Vec::new(),
         };
-        let is_wanted = |name: &&PathBuf| {
-            let is_it = |member: &str| {
-                name.starts_with(member) || glob::matches(member, &name.to_string_lossy())
-            };
-            unpack.members.is_empty() || unpack.members.iter().any(|it| is_it(it))
-        };
-        let place = |name: &PathBuf| {
-            normalize(&into.join(name.iter().skip(unpack.strip).collect::<PathBuf>()))
-        };
         let is_file = |path: &PathBuf| path.symlink_metadata().is_ok_and(|it| it.is_file());
-        let clashes: Vec<_> = names.iter().filter(is_wanted).map(place).filter(is_file).collect();
+        let mut clashes: Vec<_> = names
+            .iter()
+            .filter_map(|name| Some((name, normalize(&into.join(place(unpack, name)?)))))
+            .filter(|(_, path)| is_file(path))
+            .collect();
+        let paths: Vec<_> = clashes.iter().map(|(_, path)| path.clone()).collect();
+        let unsaved = self.unsaved(&paths)?;
+        let sought: HashSet<_> = unsaved.iter().collect();
+        clashes.retain(|(_, path)| sought.contains(path));
+        if archive.is_some_and(|it| self.has_the_same(it, unpack.is_zip, &clashes)) {
+            self.prove(&into, "has only what the archive has");
+            return Ok(Vec::new());
+        }
         // A commit that is unpacked over its work tree is a discard. Any other archive is like `cp -r`.
         let is_discard =
             export.is_some() && self.checkout(&into).is_some_and(|it| it.tracks(&into));
-        self.by_content(&self.unsaved(&clashes)?, "overwrites", !is_discard)
+        self.by_content(&unsaved, "overwrites", !is_discard)
+    }
+
+    /// Nothing, for an archive that cannot be read in time.
+    fn names_in(&self, archive: &Path, is_zip: bool) -> Vec<PathBuf> {
+        let (program, flag) = if is_zip { ("unzip", "-Z1") } else { ("tar", "-tf") };
+        let names = self.look(Command::new(program).arg(flag).arg(archive)).unwrap_or_default();
+        String::from_utf8_lossy(&names).lines().map(PathBuf::from).collect()
+    }
+
+    /// Whether these members, in the archive's order, are byte for byte the files that they land on.
+    fn has_the_same(&self, archive: &Path, is_zip: bool, clashes: &[(&PathBuf, PathBuf)]) -> bool {
+        const MOST_BYTES: u64 = 64 << 20;
+        let size: u64 =
+            clashes.iter().flat_map(|(_, path)| path.metadata()).map(|it| it.len()).sum();
+        let names = clashes.iter().map(|(name, _)| name);
+        if size > MOST_BYTES
+            || clashes.is_empty()
+            || names.clone().any(|it| it.to_string_lossy().starts_with('-'))
+        {
+            return false;
+        }
+        let (program, flag) = if is_zip { ("unzip", "-p") } else { ("tar", "-xOf") };
+        let packed = self.look(Command::new(program).arg(flag).arg(archive).args(names));
+        let rest = packed.as_deref().and_then(|packed| {
+            clashes
+                .iter()
+                .try_fold(packed, |rest, (_, path)| rest.strip_prefix(&fs::read(path).ok()?[..]))
+        });
+        rest.is_some_and(<[u8]>::is_empty)
+    }
+
+    fn look(&self, command: &mut Command) -> Option<Vec<u8>> {
+        let deadline = Instant::now() + Some(self.archive_time.get()).filter(|it| !it.is_zero())?;
+        let output = process::stdout_by(deadline, command).ok();
+        self.archive_time.set(deadline.saturating_duration_since(Instant::now()));
+        output
     }
 
     /// The earlier `git archive` whose output is this file or, with none, the call's input.
@@ -86,13 +129,22 @@ impl Moment<'_> {
     }
 }
 
-/// Nothing, for an archive that is not there yet or cannot be read.
-fn names_in(archive: &Path, is_zip: bool) -> Vec<PathBuf> {
-    let (program, flag) = if is_zip { ("unzip", "-Z1") } else { ("tar", "-tf") };
-    let list = || {
-        process::stdout_by(Instant::now() + PATIENCE, Command::new(program).arg(flag).arg(archive))
-            .ok()
+/// Where a member goes, if it is unpacked at all.
+fn place(unpack: &Unpack, name: &Path) -> Option<PathBuf> {
+    let fits = |name: &Path, pattern: &Arg| {
+        name.ancestors()
+            .any(|it| glob::matches(pattern.trim_end_matches('/'), &it.to_string_lossy()))
     };
-    let names = archive.is_file().then(list).flatten().unwrap_or_default();
-    String::from_utf8_lossy(&names).lines().map(PathBuf::from).collect()
+    // What tar excludes may start at any folder of the name.
+    let starts = 0..if unpack.is_zip { 1 } else { name.iter().count() };
+    let from = |start: usize| name.iter().skip(start).collect::<PathBuf>();
+    let is_excluded = |pattern| starts.clone().any(|start| fits(&from(start), pattern));
+    let is_wanted = unpack.members.is_empty() || unpack.members.iter().any(|it| fits(name, it));
+    (is_wanted && !unpack.excluded.iter().any(is_excluded)).then(|| {
+        if unpack.is_flat {
+            name.file_name().unwrap_or_default().into()
+        } else {
+            from(unpack.strip)
+        }
+    })
 }

@@ -12,13 +12,14 @@ use once_cell::unsync::OnceCell;
 use tenter::git::{self, Entry, Listing, Pathspecs, Repo, git2};
 use tenter::shell::Arg;
 
-use super::super::index::{self, Hidden};
+use super::super::index::{self, Hidden, Marked};
 use super::{AtRisk, Scene};
 
 pub struct Checkout {
     repo: Repo,
     statuses: Cell<usize>,
     whole_status: OnceCell<Vec<Entry>>,
+    marked: OnceCell<Vec<Marked>>,
 }
 
 impl Deref for Checkout {
@@ -50,7 +51,12 @@ impl Scene<'_> {
 
 impl Checkout {
     fn new(repo: Repo) -> Self {
-        Self { repo, statuses: Cell::new(0), whole_status: OnceCell::new() }
+        Self {
+            repo,
+            statuses: Cell::new(0),
+            whole_status: OnceCell::new(),
+            marked: OnceCell::new(),
+        }
     }
 
     /// At least what is asked for. After a few questions, one whole status answers all the rest.
@@ -61,15 +67,10 @@ impl Checkout {
         self.status_of(&specs.for_git(), listing)
     }
 
-    /// The edits that no status shows, by their whole paths, if `is_meant` takes them.
-    pub fn hidden_edits(
-        &self,
-        specs: &Specs,
-        is_meant: impl Fn(&Path, Hidden) -> bool,
-    ) -> Result<Vec<PathBuf>> {
-        let edits = index::hidden_edits(self, &specs.for_git())?.into_iter();
-        let meant = edits.filter(|(path, how)| specs.covers(path) && is_meant(path, *how));
-        Ok(meant.map(|(path, _)| self.root.join(path)).collect())
+    /// The edits that no status shows, by their whole paths, to files that are marked in these ways.
+    pub fn hidden_edits(&self, specs: &Specs, ways: &[Hidden]) -> Result<Vec<PathBuf>> {
+        let marked = self.marked.get_or_try_init(|| index::marked(self))?.iter();
+        index::edited(self, marked.filter(|it| ways.contains(&it.how) && specs.covers(&it.path)))
     }
 
     /// What is staged of these entries.

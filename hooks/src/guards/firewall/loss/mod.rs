@@ -17,7 +17,7 @@ mod unseen;
 mod work_tree;
 mod zones;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -104,6 +104,8 @@ pub struct Scene<'a> {
     around: &'a Surroundings<'a>,
     zones: Zones,
     deadline: Instant,
+    /// What is left of the time for looking into archives.
+    archive_time: Cell<Duration>,
     checkouts: RefCell<Vec<Rc<Checkout>>>,
     history: OnceCell<Vec<(usize, Past)>>,
     proofs: RefCell<Vec<String>>,
@@ -118,6 +120,7 @@ impl<'a> Scene<'a> {
             around,
             zones: Zones::new(around.dirs),
             deadline: Instant::now() + PATIENCE,
+            archive_time: Cell::new(archives::PATIENCE),
             checkouts: RefCell::default(),
             history: OnceCell::new(),
             proofs: RefCell::default(),

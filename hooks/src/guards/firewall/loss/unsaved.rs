@@ -8,6 +8,7 @@ use tenter::files;
 use tenter::git::{Entry, Listing};
 use walkdir::WalkDir;
 
+use super::super::index::Hidden;
 use super::checkout::{Checkout, Specs};
 use super::regenerable::{self, Kind};
 use super::zones::Zone;
@@ -89,7 +90,7 @@ impl Moment<'_> {
             lost.extend(
                 self.unsaved_among(&checkout, self.changes(&checkout, &specs, Listing::Ignored)?)?,
             );
-            lost.extend(checkout.hidden_edits(&specs, |_, _| true)?);
+            lost.extend(checkout.hidden_edits(&specs, Hidden::ALL)?);
             for submodule in checkout.submodules(&specs) {
                 lost.extend(self.unsaved_in_whole(&submodule)?);
             }
@@ -104,7 +105,7 @@ impl Moment<'_> {
             checkout,
             self.changes(checkout, &Specs::default(), Listing::Ignored)?,
         )?;
-        lost.extend(checkout.hidden_edits(&Specs::default(), |_, _| true)?);
+        lost.extend(checkout.hidden_edits(&Specs::default(), Hidden::ALL)?);
         if checkout.common_dir.starts_with(&checkout.root) && !checkout.is_all_pushed() {
             lost.push(checkout.common_dir.clone());
         }

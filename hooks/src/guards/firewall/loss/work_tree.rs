@@ -43,7 +43,7 @@ impl Moment<'_> {
                 GitEffect::Checkout { words } => !is_plainly_paths(words),
                 GitEffect::RemoveWorktree { is_forced, .. }
                 | GitEffect::Clean(Clean { is_forced, .. }) => !is_forced,
-                GitEffect::Stash => true,
+                GitEffect::Stash { .. } => true,
                 _ => false,
             };
             return Ok(Vec::from_iter(
@@ -88,11 +88,14 @@ impl Moment<'_> {
             GitEffect::Discard { specs: words, staged, source } => {
                 self.discard(checkout, &specs(words), *staged, source.as_ref())
             }
-            GitEffect::Stash => match self.overlooked(checkout, &Specs::default(), None)? {
-                // With nothing to save, git leaves the work tree alone.
-                Some(loss) if !checkout.status(Listing::Untracked)?.is_empty() => Ok(vec![loss]),
-                _ => Ok(Vec::new()),
-            },
+            GitEffect::Stash { takes_untracked } => {
+                let listing = if *takes_untracked { Listing::Untracked } else { Listing::Tracked };
+                match self.overlooked(checkout, &Specs::default(), None)? {
+                    // With nothing to save, git leaves the work tree alone.
+                    Some(loss) if !checkout.status(listing)?.is_empty() => Ok(vec![loss]),
+                    _ => Ok(Vec::new()),
+                }
+            }
             GitEffect::Checkout { words } => {
                 let Some((first, rest)) = words.split_first() else { return Ok(Vec::new()) };
                 let is_commit =
@@ -135,17 +138,18 @@ impl Moment<'_> {
         specs: &Specs,
         source: Option<&Arg>,
     ) -> Result<Option<Loss>> {
-        let lifts_skips = || {
-            let mut words = self.line.calls[..=self.index].iter().flat_map(|call| &call.args);
-            words.any(|it| {
-                matches!(it.as_str(), "--no-skip-worktree" | "--ignore-skip-worktree-bits")
-            })
-        };
-        let mut lost = checkout.hidden_edits(specs, |path, how| {
+        let mut words =
+            self.line.calls[..=self.index].iter().rev().take(256).flat_map(|call| &call.args);
+        let lifts_skips = words
+            .any(|it| matches!(it.as_str(), "--no-skip-worktree" | "--ignore-skip-worktree-bits"));
+        let mut lost = checkout
+            .hidden_edits(specs, if lifts_skips { Hidden::ALL } else { &[Hidden::Assumed] })?;
+        if let Some(source) = source.filter(|_| !lifts_skips) {
             let differs =
-                |source: &Arg| checkout.file_at(source, path) != checkout.file_at("HEAD", path);
-            how == Hidden::Assumed || source.is_some_and(differs) || lifts_skips()
-        })?;
+                |path: &Path| checkout.file_at(source, path) != checkout.file_at("HEAD", path);
+            let skipped = checkout.hidden_edits(specs, &[Hidden::Skipped])?.into_iter();
+            lost.extend(skipped.filter(|it| it.strip_prefix(&checkout.root).is_ok_and(differs)));
+        }
         self.drop_copied(&mut lost);
         let what = format!(
             "discards edits to {}, which git has been told to overlook",
@@ -281,11 +285,9 @@ impl Moment<'_> {
         };
         entries.retain(|it| self.zones.of(&worktree.root) != Zone::Temp && !is_twin(it));
         let mut lost = self.unsaved_among(&worktree, entries)?;
-        lost.extend(
-            worktree.hidden_edits(&Specs::default(), |_, _| {
-                self.zones.of(&worktree.root) != Zone::Temp
-            })?,
-        );
+        if self.zones.of(&worktree.root) != Zone::Temp {
+            lost.extend(worktree.hidden_edits(&Specs::default(), Hidden::ALL)?);
+        }
         let what = format!("deletes work that is not committed: {}", self.show_some(&lost));
         let mut losses =
             Vec::from_iter((!lost.is_empty()).then(|| Loss::new(Weight::Grave, what).of(lost)));

@@ -30,6 +30,14 @@ pub static VITAL: Rule =
             &["rm -rf ~/.cache/pip", "dd if=/dev/sda of=/tmp/disk.img"],
         );
 
+const RSYNC_FLAGS: &str = "-e -f -B -M -T --address --backup-dir --block-size --bwlimit --checksum-choice --chmod --chown --compare-dest \
+    --compress-choice --compress-level --contimeout --copy-as --copy-dest --debug --exclude --exclude-from --files-from --filter --groupmap \
+    --iconv --include --include-from --info --link-dest --log-file --log-file-format --max-delete --max-size --min-size --modify-window \
+    --out-format --partial-dir --password-file --port --remote-option --rsh --rsync-path --skip-compress --stop-after --stop-at --suffix \
+    --temp-dir --timeout --usermap";
+const TAR_FLAGS: &str = "-b -C -f -F -g -H -I -K -L -N -T -V -X --blocking-factor --checkpoint-action --dir[ectory] --exclude --exclude-from \
+    --file --files-from --format --group --listed-incremental --mode --mtime --newer --owner --starting-file --strip[-components] --suffix \
+    --to-command --transform --use-compress-program --warning --xattrs-exclude --xattrs-include --xform";
 const UNPACK_ASIDE: &str = "Unpack it into a new folder, and copy over the files that you mean.";
 
 /// A call's work on files, with the rule for each effect and whether a redirect has it.
@@ -67,11 +75,11 @@ pub fn on_files(call: &Call) -> Vec<(&'static Rule<'static>, Effect, bool)> {
 
 #[rustfmt::skip]
 pub const TOOLS: &[Tool] = &[
-    Tool { programs: "rsync", valued: "-e -f -B -T --exclude --include --exclude-from --files-from --filter --rsh --chmod --chown --bwlimit --link-dest", instead: "See what would go with `--dry-run`, or leave `--delete` out.", rules: &[
+    Tool { programs: "rsync", valued: RSYNC_FLAGS, instead: "See what would go with `--dry-run`, or leave `--delete` out.", rules: &[
         ask("files.rsync-delete", "", "deletes whatever the destination has and the source lacks")
             .with("--del --delete --delete-before --delete-during --delete-delay --delete-after --delete-excluded")
             .without("-n --list-only -b --backup --backup-dir").does(mirror)
-            .examples(&["rsync -a --delete dist/ src/", "rsync -az --delete-after dist/ web:/var/www"], &["rsync -an --delete dist/ src/", "rsync -a --delete src/ /tmp/copy"]),
+            .examples(&["rsync -a --delete dist/ src/", "rsync -az --delete-after dist/ web:/var/www --timeout 30"], &["rsync -an --delete dist/ src/", "rsync -a --delete src/ /tmp/copy"]),
         ask("files.rsync", "", "overwrites files").without("-n --list-only -b --backup --backup-dir --ignore-existing --exclude --exclude-from").does(copy)
             .instead("Copy them aside first, or add `--backup`.")
             .examples(&["rsync -a .env.example .env"], &["rsync -a src/ web:/srv"]),
@@ -80,8 +88,8 @@ pub const TOOLS: &[Tool] = &[
         ask("files.tar", "", "unpacks an archive over uncommitted work").does(untar)
             .examples(&["git archive HEAD | tar x"], &["git archive HEAD | tar -xC /tmp", "tar czf src.tgz src"]),
     ]},
-    Tool { programs: "unzip", valued: "-d -P -x", instead: UNPACK_ASIDE, rules: &[
-        ask("files.unzip", "", "unpacks an archive over uncommitted work").with("-o").without("-c -l -n -p -t -v -Z").does(unzip)
+    Tool { programs: "unzip", valued: "-d -P", instead: UNPACK_ASIDE, rules: &[
+        ask("files.unzip", "", "unpacks an archive over uncommitted work").with("-o").without("-c -l -n -p -t -T -v -z -Z").does(unzip)
             .examples(&["git archive -o a.zip HEAD && unzip -o a.zip"], &["git archive -o a.zip HEAD && unzip -n a.zip"]),
     ]},
     Tool { programs: "chmod chown chgrp setfacl", valued: "--reference", instead: "Change only the files that need it.", rules: &[
@@ -148,18 +156,20 @@ fn access(it: &Use) -> Vec<Effect> {
 }
 
 fn untar(it: &Use) -> Vec<Effect> {
-    const VALUED: &str = "-b -C -f -I -T -X --dir[ectory] --exclude --exclude-from --file --strip[-components] --transform";
     // In `tar xfC a.tar out`, the values follow the letters in their order.
     let (mut args, mut words) = (it.call.args.iter().cloned().peekable(), Vec::new());
     for letter in args.next_if(|first| !first.starts_with('-')).unwrap_or_default().chars() {
         let flag = format!("-{letter}");
-        let value = is_among(VALUED, &flag).then(|| args.next()).flatten();
+        let value = is_among(TAR_FLAGS, &flag).then(|| args.next()).flatten();
         words.extend([flag.into()].into_iter().chain(value));
     }
     words.extend(args);
-    let flags = Flags::parse(&words, VALUED);
-    let spares =
-        flags.has("-k -O --backup --keep-old-files --skip-old-files --to-stdout --one-top-level");
+    let flags = Flags::parse(&words, TAR_FLAGS);
+    let spares = flags.has(
+        "-k -O --backup --keep-old-files --skip-old-files --to-stdout --to-command --one-top-level",
+    );
+    // There is no telling where these put each file.
+    let renames = flags.has("--transform --xform");
     let unpack = || {
         Effect::Unpack(Unpack {
             archive: flags
@@ -171,19 +181,29 @@ fn untar(it: &Use) -> Vec<Effect> {
                 .values("-C --dir[ectory]")
                 .fold(it.call.dir.clone(), |dir, next| join(&dir, next)),
             members: flags.operands.iter().map(|&it| it.clone()).collect(),
+            excluded: flags.values("--exclude").cloned().collect(),
+            is_flat: false,
             strip: flags.value("--strip[-components]").and_then(|it| it.parse().ok()).unwrap_or(0),
         })
     };
-    Vec::from_iter((flags.has("-x --extract --get") && !spares).then(unpack))
+    Vec::from_iter((flags.has("-x --extract --get") && !spares && !renames).then(unpack))
 }
 
 fn unzip(it: &Use) -> Vec<Effect> {
+    // Every operand after `-x` is left out.
+    let after_x = it.call.args.iter().skip_while(|word| word.as_str() != "-x");
+    let excluded: Vec<_> = after_x.filter(|word| it.operands().contains(word)).cloned().collect();
     let unpack = |(archive, members): (&Arg, &[Arg])| {
+        let named = normalize(&it.call.path(archive));
+        let with_ending =
+            Some(named.with_added_extension("zip")).filter(|it| it.is_file() && !named.is_file());
         Effect::Unpack(Unpack {
-            archive: Some(normalize(&it.call.path(archive))),
+            archive: with_ending.or(Some(named)),
             is_zip: true,
             into: it.call.path(it.flags.value("-d").map_or(".", |it| it)),
-            members: members.into(),
+            members: members.iter().filter(|it| !excluded.contains(it)).cloned().collect(),
+            excluded: excluded.clone(),
+            is_flat: it.flags.has("-j"),
             strip: 0,
         })
     };

@@ -107,7 +107,12 @@ fn stash(it: &Use) -> Vec<Effect> {
     let marks = earlier.map(|git| git.flags()).filter(|flags| flags.has("--assume-unchanged"));
     let marked =
         marks.flat_map(|flags| discard(flags.operands.into_iter().cloned().collect(), false));
-    if is_whole { marked.chain(one(GitEffect::Stash)).collect() } else { Vec::new() }
+    let takes_untracked = it.flags.has("-u -a --include-untracked --all");
+    if is_whole {
+        marked.chain(one(GitEffect::Stash { takes_untracked })).collect()
+    } else {
+        Vec::new()
+    }
 }
 
 fn set_branch(name: &Arg, to: Option<Arg>) -> Effect {
