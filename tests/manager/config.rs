@@ -24,6 +24,38 @@ fn each_setting_is_shown_with_its_layer() {
 }
 
 #[test]
+fn each_language_is_shown_and_trusted_on_its_own() {
+    let sandbox = Sandbox::new()
+        .file("~/.claude/tenter.toml", "[checks.go]\nlint = ['a']\n[checks.rust]\nlint = ['b']\n")
+        .file(".claude/tenter.toml", "[checks.go]\nlint = ['c']\n[checks.python]\nlint = ['d']\n");
+    insta::assert_snapshot!(sandbox.tenter(&["config", "checks"]), @r#"
+    exit 0
+    [checks]
+    go = { lint = ["a"] }                   # user ~/.claude/tenter.toml:1
+    rust = { lint = ["b"] }                 # user ~/.claude/tenter.toml:3
+    warning: .claude/tenter.toml:1: `checks.go` counts only after `tenter trust`.
+    warning: .claude/tenter.toml:3: `checks.python` counts only after `tenter trust`.
+    "#);
+    let shown = sandbox.tenter(&["trust"]);
+    shown.assert_says("  - go = { lint = [\"a\"] }\n  + go = { lint = [\"c\"] }\n");
+    shown.assert_says("  [checks]\n  + python = { lint = [\"d\"] }\n");
+    let checks = &sandbox.tenter(&["config", "--json"]).json()["checks"];
+    assert_eq!([&checks["go"]["layer"], &checks["rust"]["layer"]], ["project", "user"]);
+}
+
+#[test]
+fn a_wrong_type_is_named_in_the_files_own_terms() {
+    for (line, wanted) in [
+        ("keep_days = '3'", "a whole number from 0 to 65535"),
+        ("precious = 'notes'", "a list in square brackets"),
+        ("shadow = 'yes'", "true or false"),
+    ] {
+        let sandbox = Sandbox::new().file("~/.claude/tenter.toml", format!("[firewall]\n{line}\n"));
+        sandbox.tenter(&["config"]).assert_says(&format!("expected {wanted}."));
+    }
+}
+
+#[test]
 fn the_output_reads_back_as_a_valid_file() {
     let sandbox = Sandbox::new();
     sandbox.write("~/.claude/tenter.toml", sandbox.tenter(&["config"]).stdout);

@@ -69,7 +69,9 @@ impl Args {
         );
         for (now, then) in &changes {
             println!("\n  {}", paint(ui::BOLD, format!("[{}]", then.table)));
-            println!("  {}", paint(ui::BAD, format!("- {}", now.assignment())));
+            if let Some(now) = now {
+                println!("  {}", paint(ui::BAD, format!("- {}", now.assignment())));
+            }
             println!("  {}", paint(ui::GOOD, format!("+ {}", then.assignment())));
         }
         println!();

@@ -109,7 +109,7 @@ impl Config {
             let given = sound.as_ref().unwrap_or(&assignment.value);
             let entry = setting.is_open().then(|| json!({&assignment.key: given}));
             if let Err(error) = (setting.check)(entry.as_ref().unwrap_or(given)) {
-                ignore(&assignment.key, &format!(": {error}"));
+                ignore(&assignment.key, &format!(": {}", plainly(&error)));
                 continue;
             }
             let current =
@@ -171,7 +171,8 @@ impl Config {
         (setting.check)(value).err()?;
         let is_sound = |(index, entry): &(usize, &Value)| {
             let Err(error) = (setting.check)(&json!([entry])) else { return true };
-            let message = format!("entry {} of `{table}.{key}` is ignored: {error}.", index + 1);
+            let message =
+                format!("entry {} of `{table}.{key}` is ignored: {}.", index + 1, plainly(&error));
             self.report(layer, *entry_lines.get(*index).unwrap_or(line), message);
             false
         };
@@ -225,4 +226,21 @@ impl Config {
     pub fn problems(&self) -> Ref<'_, [Problem]> {
         Ref::map(self.problems.borrow(), Vec::as_slice)
     }
+}
+
+/// Serde names Rust's types, which mean nothing to whoever wrote the file.
+fn plainly(error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    let Some((given, wanted)) = message.rsplit_once(", expected ") else { return message };
+    let wanted = match wanted {
+        "u8" => "a whole number from 0 to 255",
+        "u16" => "a whole number from 0 to 65535",
+        "u32" | "u64" | "usize" => "a whole number from 0",
+        "f32" | "f64" => "a number",
+        "a boolean" => "true or false",
+        "a sequence" => "a list in square brackets",
+        "a map" => "a table",
+        other => other,
+    };
+    format!("{given}, expected {wanted}")
 }

@@ -188,7 +188,7 @@ fn a_project_s_commands_wait_for_trust_and_mistakes_are_named() {
     project.write(".claude/tenter.toml", "");
     for (toml, words) in [
         ("[checks.rust]\nlnit = ['x']", "unknown field `lnit`"),
-        ("[checks.rust]\nlint = 'cargo clippy'", "expected a sequence"),
+        ("[checks.rust]\nlint = 'cargo clippy'", "expected a list"),
         ("[checks.pyton]\nlint = ['x']", "did you mean `python`?"),
         ("[ts-check]\nlanguages = ['typescirpt']", "did you mean `typescript`?"),
     ] {

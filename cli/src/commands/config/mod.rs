@@ -1,6 +1,6 @@
 pub mod schema;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -67,6 +67,8 @@ impl Args {
 pub struct Effective<'a> {
     pub table: &'static str,
     setting: &'static Setting,
+    /// The setting's own or, in a table that takes any key, the one that was given.
+    key: String,
     value: Value,
     /// The last layer to shape it, and the line there.
     source: Option<(&'a Layer, usize)>,
@@ -74,11 +76,12 @@ pub struct Effective<'a> {
 
 impl Effective<'_> {
     pub fn name(&self) -> String {
-        format!("{}.{}", self.table, self.setting.key)
+        format!("{}.{}", self.table, self.key)
     }
 
     pub fn assignment(&self) -> String {
-        text::clean(&self.setting.assignment(&self.value))
+        let entry = (self.key != self.setting.key).then(|| json!({&self.key: self.value}));
+        text::clean(&self.setting.assignment(entry.as_ref().unwrap_or(&self.value)))
     }
 
     pub fn place(&self, dirs: &Dirs) -> String {
@@ -110,20 +113,50 @@ fn all_settings() -> Vec<(&'static str, &'static Setting)> {
 
 fn effective(config: &Config) -> Vec<Effective<'_>> {
     let resolve = |(table, setting): (&'static str, &'static Setting)| {
-        let Some((value, layer)) = config.resolve(table, setting) else {
-            return Effective { table, setting, value: (setting.default)(), source: None };
-        };
-        let assignment =
-            layer.assignments.iter().rfind(|it| it.table == table && setting.takes(&it.key));
-        Effective { table, setting, value, source: assignment.map(|it| (layer, it.line)) }
+        let one =
+            |key: &str, value, source| Effective { table, setting, key: key.into(), value, source };
+        match config.resolve(table, setting) {
+            Some((Value::Object(entries), _)) if setting.is_open() && !entries.is_empty() => {
+                entries
+                    .iter()
+                    .map(|(key, value)| {
+                        one(key, value.clone(), source_of_entry(config, table, key, value))
+                    })
+                    .collect()
+            }
+            Some((value, layer)) if !setting.is_open() => {
+                let assignment =
+                    layer.assignments.iter().rfind(|it| it.table == table && it.key == setting.key);
+                vec![one(setting.key, value, assignment.map(|it| (layer, it.line)))]
+            }
+            _ => vec![one(setting.key, (setting.default)(), None)],
+        }
     };
-    all_settings().into_iter().map(resolve).collect()
+    all_settings().into_iter().flat_map(resolve).collect()
 }
 
-/// The settings that trust would change, as they are and as they would be.
-pub fn held_back<'a>(now: &'a Config, trusted: &'a Config) -> Vec<(Effective<'a>, Effective<'a>)> {
-    let pairs = effective(now).into_iter().zip(effective(trusted));
-    pairs.filter(|(now, then)| now.value != then.value).collect()
+/// The last place to give the entry a part that it still has.
+fn source_of_entry<'a>(
+    config: &'a Config,
+    table: &str,
+    key: &str,
+    value: &Value,
+) -> Option<(&'a Layer, usize)> {
+    let has_a_part_of = |given: &Value| {
+        given.as_object().into_iter().flatten().any(|(name, part)| value[name] == *part)
+    };
+    let places = config.assignments().filter(|(_, it)| it.table == table && it.key == key);
+    places.filter(|(_, it)| has_a_part_of(&it.value)).last().map(|(layer, it)| (layer, it.line))
+}
+
+/// The settings that trust would change: as they are, if they are there at all, and as they would be.
+pub fn held_back<'a>(
+    now: &'a Config,
+    trusted: &'a Config,
+) -> Vec<(Option<Effective<'a>>, Effective<'a>)> {
+    let mut now: HashMap<_, _> = effective(now).into_iter().map(|it| (it.name(), it)).collect();
+    let pairs = effective(trusted).into_iter().map(|then| (now.remove(&then.name()), then));
+    pairs.filter(|(now, then)| now.as_ref().is_none_or(|now| now.value != then.value)).collect()
 }
 
 pub fn audit(dirs: &Dirs) -> Audit {
@@ -145,7 +178,7 @@ fn print_json(settings: &[Effective]) {
     for it in settings {
         let file = it.source.map(|(layer, _)| layer.path.to_string_lossy());
         let line = it.source.map(|(_, line)| line);
-        tables[it.table][it.setting.key] =
+        tables[it.table][&it.key] =
             json!({"value": it.value, "layer": it.layer(), "file": file, "line": line});
     }
     println!("{tables:#}");
