@@ -23,9 +23,15 @@ pub fn facts(hook: &Hook) -> impl Iterator<Item = (&'static str, String)> {
     facts.into_iter().filter(|(_, fact)| !fact.is_empty())
 }
 
-/// A shell line that tries the hook, installed or not.
+/// Starts a hook, installed or not. Its own binary is not on `PATH`.
+const LAUNCHER: &str = "tenter run ";
+
 pub fn example(hook: &Hook) -> String {
-    help::example(hook, "tenter run ")
+    help::example(hook, LAUNCHER)
+}
+
+pub fn flags(hook: &Hook) -> Vec<String> {
+    help::flags(hook, LAUNCHER)
 }
 
 pub fn firewall_rules() -> String {
@@ -53,6 +59,7 @@ pub fn markdown() -> String {
          `tenter explain HOOK` prints any of these entries, and [`tenter install`](install.md) takes the names of\n\
          hooks and profiles. Settings go in `tenter.toml` and are shown with their defaults. Every hook with a\n\
          program also takes `enabled = false`, and `shadow = true`, which logs each verdict and acts on none.\n\n\
+         Each entry has a line that [tries the hook by hand](troubleshooting.md#trying-a-hook-by-hand).\n\n\
          | Profile | Purpose | Hooks |\n|---|---|---|\n",
     );
     for profile in catalog::profiles() {
@@ -82,5 +89,8 @@ fn entry(page: &mut String, hook: &Hook) {
     }
     if catalog::has_program(hook) {
         let _ = writeln!(page, "\n```sh\n{}\n```", example(hook));
+    }
+    if !hook.manual.is_empty() {
+        let _ = writeln!(page, "\n{}\n\n```sh\n{}\n```", help::BY_HAND, flags(hook).join("\n"));
     }
 }

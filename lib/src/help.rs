@@ -4,7 +4,12 @@ use std::fmt::Write;
 
 use crate::config::Table;
 use crate::hook::Hook;
+use crate::manual::Manual;
 use crate::text;
+
+/// The heading of [`flags`].
+pub const BY_HAND: &str =
+    "By hand, for this folder's session or the one that `--session ID` names:";
 
 pub fn page(hook: &Hook) -> String {
     let mut page = format!("{}: {}\n", hook.name, hook.description());
@@ -12,11 +17,10 @@ pub fn page(hook: &Hook) -> String {
         let _ = write!(page, "\nRuns on: {}\n", wiring(hook));
     }
     if !hook.manual.is_empty() {
-        let _ = write!(page, "\nBy hand, for this folder's session or that of --session ID:\n\n");
+        let _ = write!(page, "\n{BY_HAND}\n\n");
     }
-    let width = hook.manual.iter().map(|manual| manual.usage.len()).max().unwrap_or(0);
-    for manual in hook.manual {
-        let _ = writeln!(page, "    {} {:width$}  {}", hook.name, manual.usage, manual.help);
+    for line in flags(hook, "") {
+        let _ = writeln!(page, "    {line}");
     }
     let _ = write!(page, "\nSettings in tenter.toml, with their defaults:\n\n");
     for line in settings(hook).lines() {
@@ -55,6 +59,13 @@ pub fn tables(tables: impl Iterator<Item = Table>) -> String {
         }
     }
     toml
+}
+
+/// A shell line for each of the hook's flags, with its help as a comment.
+pub fn flags(hook: &Hook, launcher: &str) -> Vec<String> {
+    let width = hook.manual.iter().map(|manual| manual.usage.len()).max().unwrap_or(0);
+    let line = |it: &Manual| format!("{launcher}{} {:width$}  # {}", hook.name, it.usage, it.help);
+    hook.manual.iter().map(line).collect()
 }
 
 /// A shell line that tries the hook by hand. `launcher` goes before its name.

@@ -46,6 +46,7 @@ fn explain_shows_a_hook_or_a_profile() {
     ] {
         page.assert_says(words);
     }
+    sandbox.tenter(&["explain", "goal-pin"]).assert_says("tenter run goal-pin --show");
     sandbox.tenter(&["explain", "safe"]).assert_says("\nfirewall ");
     assert!(!sandbox.tenter(&["explain", "completion-check"]).stdout.contains("tenter.toml"));
 }

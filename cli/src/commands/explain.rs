@@ -38,6 +38,10 @@ impl Args {
             let gap = if index == 0 { "\n" } else { "" };
             println!("{gap}{} {fact}", paint(BOLD, format_args!("{label}:")));
         }
+        if !hook.manual.is_empty() {
+            println!("\n{}\n", paint(BOLD, help::BY_HAND));
+            reference::flags(hook).iter().for_each(|line| println!("    {line}"));
+        }
         if catalog::has_program(hook) {
             println!("\n{}\n", paint(BOLD, "Settings in tenter.toml, with their defaults:"));
             for line in help::settings(hook).lines() {

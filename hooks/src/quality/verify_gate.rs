@@ -20,7 +20,7 @@ hook! {
     name: "verify-gate",
     on: &[PreToolUse.of(Tools::EDITORS).with(&["--auto-arm"]), Stop.always()],
     settings: &[Settings::TABLE, checks::CHECKS],
-    manual: &[Manual { usage: "--arm", help: "Take a baseline of the projects in this folder now", run: arm_by_hand }],
+    manual: &[Manual { usage: "--arm", help: "Takes a baseline of the projects in this folder now.", run: arm_by_hand }],
     example: r#"{"last_assistant_message":"Done."}"#,
     self_check: checks::self_check,
     timeout: checks::HOOK_TIMEOUT,

@@ -14,10 +14,11 @@ hook! {
     ///
     /// It knows what `secret-scanner` knows, and payment cards, IBANs, US social security and UK
     /// national insurance numbers, and email addresses. A copy with labels in their place goes to
-    /// the clipboard, or else to a private file. Send that copy, or start the prompt with `raw:`
-    /// to send it as it is.
+    /// the clipboard, or else to a private file in `pastes/` in the state folder. Send that copy, or
+    /// start the prompt with `raw:` to send it as it is.
     ///
-    /// `paste-guard --sanitize` does the same from stdin to stdout, and exits 1 if it replaced anything.
+    /// `tenter run paste-guard --sanitize` does the same from stdin to stdout, and exits 1 if it
+    /// replaced anything.
     name: "paste-guard",
     on: &[UserPromptSubmit.always()],
     role: Role::SafetyGuard,
@@ -94,7 +95,7 @@ pub fn sensitive(ctx: &Context, text: &str) -> Vec<Finding> {
 /// Puts the clean copy where the person can take it, and says where that is.
 fn hand_back(ctx: &Context, settings: &Settings, clean: &str) -> String {
     if ctx.event.is_by_hand() || ctx.config().switches(&HOOK).shadow {
-        return "`paste-guard --sanitize` prints a clean copy.".into();
+        return "`tenter run paste-guard --sanitize` prints a clean copy.".into();
     }
     let clean = without_paste_tags(clean);
     let copies = |(program, args): &(&str, &[&str])| {
