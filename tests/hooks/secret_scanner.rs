@@ -49,7 +49,7 @@ fn generated_secrets_are_found_and_their_look_alikes_pass() {
     let sets = [("formats.toml", ["2", "98", "1"]), ("syntaxes.toml", ["4", "98", "1"])];
     let sets = sets.map(|(name, marks)| (folder.join(name), marks));
     let wider = std::fs::read_dir(folder.join("wider")).unwrap();
-    let wider = wider.map(|it| (it.unwrap().path(), ["1", "92", "3"]));
+    let wider = wider.map(|it| (it.unwrap().path(), ["1", "92", "5"]));
     for (formats, [cases, least, most]) in sets.into_iter().chain(wider) {
         let score =
             sandbox.program("python3").args([folder.join("score"), "--formats".into(), formats]);

@@ -83,8 +83,7 @@ const POINTING_KEYS: &[&str] = &[
     "template", "collection", "folder", "entry", "element", "surrogate", "business", "sheet", "spreadsheet",
     "pool", "board", "report", "chart", "widget", "playlist", "video", "photo", "album", "post", "article",
     "comment", "category", "cart", "slot", "step", "section", "scene", "track", "trace", "metric", "chunk",
-    "grouping", "incident", "alert", "aggregation", "join", "match", "by", "inchi", "dataset", "date", "payer",
-    "model", "record", "locale", "preference", "cookie", "channel", "room", "ticket", "invoice", "sku",
+    "grouping", "incident", "alert", "aggregation", "join", "match", "by", "inchi", "date", "locale", "preference", "sku",
 ];
 
 /// The same for tokens, and for keys too.
@@ -92,7 +91,7 @@ const POINTING_KEYS: &[&str] = &[
 const POINTING_TOKENS: &[&str] = &[
     "page", "next", "prev", "continuation", "pagination", "paging", "cursor", "sync", "resume", "lock", "cancel",
     "cancellation", "change", "request", "task", "state", "correlation", "verification", "action", "delta",
-    "card", "transaction", "transfer", "instance", "fencing", "lease", "design", "color", "colour",
+    "card", "fencing", "design", "color", "colour",
 ];
 
 /// After the telling word, these make the value a fact about a secret.
@@ -108,7 +107,7 @@ const ABOUT: &[&str] = &[
     "certificate", "policy", "error", "message", "text", "placeholder", "mask", "accessor", "pair", "serial",
     "location", "image", "logo", "symbol", "owner", "holder", "authority", "account", "index", "source",
     "reference", "subject", "issuer", "audience", "jti", "kid", "family", "group", "scope", "template",
-    "form", "input", "page", "role", "slot", "html", "job", "bucket", "table", "queue", "topic", "selector",
+    "form", "input", "page", "slot", "html", "selector",
 ];
 
 /// After the telling word, these change nothing.
@@ -167,9 +166,7 @@ pub fn sense(name: &[u8]) -> Option<Sense> {
     };
     let sense = match after {
         _ if after.iter().all(is_variant) => sense,
-        [_] if sense >= Sense::Secret => Sense::Likely,
-        [_, last] if sense >= Sense::Secret && is_variant(last) => Sense::Likely,
-        [_, _] if sense >= Sense::Secret => Sense::Mentioned,
+        [_] | [_, _] if sense >= Sense::Secret => Sense::Likely,
         _ => return None,
     };
     // An environment variable holds what it says. A name in code or data need not.
@@ -190,7 +187,7 @@ pub fn is_public(name: &[u8]) -> bool {
         &["id", "hash", "digest", "sha256", "sha512", "checksum", "etag", "nonce", "cursor"];
     let words = words(name);
     words.last().is_some_and(|word| is_one_of(word, LAST))
-        || matches!(words[..], [.., kind, word] if points(kind, word))
+        || matches!(words[..], [.., kind, word] if is_one_of(kind, &["project", "cache"]) && points(kind, word))
         || words.iter().any(|word| is_one_of(word, PUBLIC))
 }
 

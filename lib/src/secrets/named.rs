@@ -31,11 +31,12 @@ pub fn read(text: &[u8], at: usize, found: &mut Vec<Finding>) -> usize {
         if is_digest(text, name.clone(), sense, &value) {
             break;
         }
-        // A flag needs no sign before its value.
-        value.is_assigned |= text[name.clone()].starts_with(b"--") && sense == Sense::Secret;
+        // A flag needs no sign before its value. `--secret` as often takes a secret's name.
+        let flag = text[name.clone()].strip_prefix(b"--");
+        value.is_assigned |= sense == Sense::Secret && flag.is_some_and(|it| it != b"secret");
         if let Some(kind) = judge(text, &value, sense)
             && !public::is_explained(text, name.clone(), value.span.clone())
-            && (sense >= Sense::Secret || !public::is_likely_open(text, value.span.clone()))
+            && (sense >= Sense::Likely || !public::is_likely_open(text, value.span.clone()))
         {
             found.push(Finding::new(kind, value.span.clone()));
             return value.span.end;
@@ -69,20 +70,14 @@ fn is_digest(text: &[u8], name: Range<usize>, sense: Sense, value: &Value) -> bo
 
     let is_given = value.is_assigned || value.is_quoted || name[0] == b'-';
     // Many providers' keys are 32 hex digits, and few ids are.
-    let is_label = sense == Sense::Mentioned
-        && (drawn.len() != 32 || !is_given || has_twin(text, value.span.clone()));
+    let is_label = sense == Sense::Mentioned && (drawn.len() != 32 || !is_given);
     // A package and its checksum.
-    let is_pinned = gap == b": "
-        && drawn.len() == 40
-        && !name[0].is_ascii_lowercase()
-        && is_mixed_case(name)
-        && has_twin(text, value.span.clone());
+    let is_pinned = gap == b": " && drawn.len() == 40 && is_among_checksums(text, value.span.end);
     // A changelog's entry and its commit.
+    let entry = line.strip_prefix(b"- ").or(line.strip_prefix(b"* "));
+    let is_typed = |entry| ["fix", "feat", "chore"].iter().any(|it| starts_with(entry, it));
     let is_cited = drawn.len() == 40
-        && (gap == b" ("
-            || ["fix(", "fix:", "feat(", "feat:", "chore(", "chore:"]
-                .iter()
-                .any(|it| contains(line, it)));
+        && entry.is_some_and(|entry| gap == b" (" || gap == b": " && is_typed(entry));
     // A test runner's verdict, or a listing of secrets with a short digest of each.
     let is_listed = !is_given && (name == b"PASS" || drawn.len() == 16);
     is_key_id || is_label || is_pinned || is_cited || is_listed
@@ -93,10 +88,9 @@ fn line_before(text: &[u8], at: usize) -> &[u8] {
     &near[memchr::memrchr(b'\n', near).map_or(0, |it| it + 1)..]
 }
 
-/// Whether a neighbouring value is hex of the same length, as in a table of digests or ids.
-fn has_twin(text: &[u8], value: Range<usize>) -> bool {
-    let words = around(text, value.clone(), 100).split(|it| !ALNUM.has(*it));
-    words.filter(|it| it.len() == value.len() && HEX.spells(it)).count() > 1
+/// Whether the place is in the list that ends a CocoaPods lockfile.
+fn is_among_checksums(text: &[u8], at: usize) -> bool {
+    memchr::memmem::find(&text[at.saturating_sub(16 << 10)..at], b"SPEC CHECKSUMS:").is_some()
 }
 
 /// What a name says where it stands.
@@ -121,7 +115,12 @@ fn sense(text: &[u8], name: Range<usize>) -> Option<Sense> {
         Sense::Secret => Some(Sense::Secret),
         _ if parent.is_some() || before.ends_with(b".") => Some(Sense::Mentioned),
         _ if matches!(before.last(), Some(b'?' | b'&')) => Some(Sense::Likely),
-        _ if contains(line_before(text, name.start), "\"username\"") => Some(Sense::Mentioned),
+        // Kaggle's file of credentials.
+        _ if line_before(text, name.start).starts_with(b"{\"username\"")
+            && text.get(name.end + 3..).is_some_and(|it| HEX.leading(it, 33) == 32) =>
+        {
+            Some(Sense::Mentioned)
+        }
         _ => Some(Sense::Faint),
     }
 }
@@ -142,9 +141,7 @@ fn judge(text: &[u8], value: &Value, sense: Sense) -> Option<&'static str> {
         Sense::Password if value.is_assigned || value.is_quoted => (8, 9),
         Sense::Password => (12, 14),
         Sense::Secret if value.is_assigned || value.is_quoted => (16, 12),
-        Sense::Mentioned if !value.is_assigned && !value.is_quoted || drawn.len() > 256 => {
-            return None;
-        }
+
         Sense::Secret | Sense::Likely | Sense::Mentioned => (20, 20),
         Sense::Faint if value.is_assigned && drawn.len() <= 64 && has_mixed_run(drawn) => (32, 40),
         Sense::Faint => return None,

@@ -21,8 +21,8 @@ const STARTS: &[&str] = &[
     "AAAAE2Vj", "age1", "z6Mk", "MIIBIjAN", "MIICIjAN", "MIGfMA0", "MFkwEw", "MCowBQ", "xpub", "LS0tLS1CRUdJTi",
     "nodekey:", "discokey:", "mkey:", "ed25519:", "did:", "ibc/", "npub1", "bafy", "bafk",
     "polar_ci_", "sqb_", "mob-", "dvc_client_", "dvc_mobile_", "sq0idp-", "mdb_sa_id_", "ramp_id_", "AIK_CLIENT_", "3MVG",
-    // Files in base64: PNG, JPEG, GIF, WebP, SVG, PDF, gzip, zip, WebAssembly
-    "iVBORw0KGgo", "/9j/", "R0lGOD", "UklGR", "PHN2Zy", "JVBERi", "H4sI", "UEsDB", "AGFzbQ",
+    // Files in base64: PNG, JPEG, GIF, WebP, SVG, PDF, WebAssembly
+    "iVBORw0KGgo", "/9j/", "R0lGOD", "UklGR", "PHN2Zy", "JVBERi",  "AGFzbQ",
     // Ids
     "price_", "cus_", "acct_", "pm_1", "ch_3", "iauth_", "txn_", "evt_", "GHSA-",
     // References
@@ -83,14 +83,13 @@ pub fn is_harmless(value: &[u8]) -> bool {
     // How Java prints an object, as in `[C@1b6d3586`.
     let is_identity = memchr::memchr(b'@', value).is_some_and(|at| {
         let (class, hash) = (&value[..at], &value[at + 1..]);
-        (matches!(class, b"[C" | b"C" | b"[B" | b"B") || class.contains(&b'.'))
-            && hash.len() <= 8
+        (matches!(class, b"[C" | b"C" | b"[B" | b"B")
+            || class.iter().filter(|it| **it == b'.').count() >= 2)
+            && (6..=8).contains(&hash.len())
             && HEX.spells(hash)
     });
     // The name of a cookie, a stored item or a type.
-    let is_name = ["-token", "_token", "-key", "-secret", "-secrets", "-tls", "-credentials"]
-        .iter()
-        .any(|end| ends_with(value, end))
+    let is_name = ["-auth-token", "-tls"].iter().any(|end| ends_with(value, end))
         || value.starts_with(b"0x") && contains(value, "::");
     is_address
         || is_stellar_account
@@ -120,10 +119,10 @@ pub fn is_likely_open(text: &[u8], place: Range<usize>) -> bool {
             .split(|it| *it == b'/')
             .next()
             .is_some_and(|it| it.len() > 3 && LOWER.and("-_.").spells(it));
-    let before = &text[place.start.saturating_sub(100)..place.start];
-    let is_called_public = ["public key", "public-key"].iter().any(|it| contains(before, it))
-        && !contains(before, "private");
-    is_id || is_base58_address || is_path || is_called_public
+    // GitHub's key for sealing a repository's secrets comes with its id.
+    let is_sealing_key = contains(around(text, place, 60), "\"key_id\"") && value.ends_with(b"=");
+    let is_archive = value.starts_with(b"H4sI") || value.starts_with(b"UEsDB");
+    is_id || is_base58_address || is_path || is_sealing_key || is_archive
 }
 
 /// A chain's name, a `1`, and 20 or 32 bytes with their checksum.
@@ -144,9 +143,8 @@ const COMPANY: &[(&str, &[&str])] = &[
     // A coin's address, a challenge for a certificate, a form's guard against forgery
     ("token", &["decimals", "chainId", "chain_id", "mint authority", "http-01", "dns-01"]),
     ("_token", &["type=\"hidden\" name=\"_token"]),
-    // A stored file, and a token for the browser
-    ("key", &["filename", "content_type"]),
-    ("token", &["client-side"]),
+    // A file in Rails' storage
+    ("key", &["\n  service_name: "]),
     // A documentation site's search box
     ("apiKey", &["docsearch", "algolia: {"]),
 ];
@@ -201,7 +199,13 @@ pub fn is_published(text: &[u8], place: Range<usize>) -> bool {
             .iter()
             .any(|it| contains(&claims, it))
     };
+    // Only Klaviyo means "private" by it.
+    let is_publishable = || {
+        let name = &text[place.start.saturating_sub(24)..place.start];
+        value.starts_with(b"pk_") && contains(name, "publi")
+    };
     DOCUMENTED.iter().any(|part| contains(value, part))
+        || is_publishable()
         || is_firebase_app()
         || value.starts_with(b"eyJ") && is_open_token()
 }

@@ -52,8 +52,8 @@ const PLACEHOLDER_WORDS: &[&str] = &[
 pub fn is_random(value: &[u8], bits: i32) -> bool {
     let sample = &value[..value.len().min(SAMPLE)];
     // Hex that happens to be mostly digits is cheap to spell, and still no word.
-    let is_long_hex = const { TOKEN.and("@") }.spells(sample)
-        && sample.split(|it| !UUID.has(*it)).any(|run| run.len() >= 32);
+    let hex_runs = sample.split(|it| !UUID.has(*it)).filter(|run| run.len() >= 32).count();
+    let is_long_hex = hex_runs > usize::from(!TOKEN.spells(sample));
     (is_long_hex || cost_as_words(sample) - cost_as_random(sample) >= bits as f32)
         && !is_placeholder(value)
 }

@@ -128,8 +128,10 @@ fn unlisted_token(text: &[u8], at: usize) -> Option<Finding> {
             && (is_one_of(word, SECRET_WORDS)
                 || ["pat", "key", "token"].iter().any(|end| ends_with(word, end)));
         // `secret_store_` and `api-gateway-` name a thing, where `sk_acme_` opens a key.
-        let names_thing = last.len() >= 3
-            && word.len() >= 5
+        let names_thing = is_one_of(
+            last,
+            &["secret", "token", "key", "api", "auth", "admin", "access", "private"],
+        ) && word.len() >= 5
             && !is_one_of(word, &["sandbox", "staging", "production"]);
         (is_telling, last) = (tells || is_telling && !names_thing, word);
         from += word.len() + 1;
@@ -193,6 +195,7 @@ fn suits_any_prefix(prefix: &[u8], body: &[u8]) -> bool {
     LOWER.and("_-.").spells(prefix)
         && lengths.contains(&prefix.len())
         && body.len() >= least
-        && UUID.trailing(body, 36) < body.len().min(36)
+        && !UUID.spells(body)
+        && !body.last_chunk::<36>().is_some_and(|end| UUID.spells(end) && end.contains(&b'-'))
         && (ALNUM.spells(body) || (is_deliberate || has_long_parts) && !is_digest)
 }
