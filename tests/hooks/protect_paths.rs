@@ -68,6 +68,8 @@ fn the_shell_is_held_to_the_same_rules() {
         ask mv .env old
         ask rm .en?
         ask cp .env.example .env
+        ask mv -nf .env.example .env
+        ask install -oadmin .env.example .env
         ask echo x | tee "$DIR/.env"
         ask python3 -c "open('.env', 'w').write('x')"
         ask rm -rf tls
@@ -81,6 +83,7 @@ fn the_shell_is_held_to_the_same_rules() {
         pass cp .env.example .env.local
         pass cat .env.example > .env.local
         pass cp -vn .env.example .env
+        pass mv -fn .env.example .env
         pass [ -f .env ] || cp .env.example .env
         pass if [ ! -f .env ]; then cp .env.example .env; fi
         pass echo B=1 >> .env.test

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::rc::Rc;
 
+use super::flags::is_among;
 use super::{Arg, Call, Flags, GitCall, UNKNOWN, patch};
 
 /// Paths are as the call gives them. [`Call::path`] makes them absolute.
@@ -75,7 +76,7 @@ const PROGRAMS: &[(&str, &str, Does)] = &[
     ("sort", "-o -k -t -S -T --o[utput]", Does::WritesTo("-o --o[utput]")),
     ("curl", "-o -A -b -c -C -D -d -e -E -F -H -K -m -P -Q -r -t -T -u -U -w -X -x -y -Y -z --output --output-dir", Does::Other(curl)),
     ("wget", "-O -o -a -A -B -D -e -i -I -l -P -Q -R -t -T -U -w -X --output-document --directory-prefix", Does::Other(wget)),
-    ("cp gcp install ln", "-t -S -m -o -g --target[-directory] --suffix --mode --owner --group --no-preserve --sparse --strip-program", Does::Copies),
+    ("cp gcp install ln", COPY_VALUED, Does::Copies),
     ("mv gmv", "-t -S --target[-directory] --suffix", Does::Moves),
     ("mkdir", "-m --mode", Does::MakesDirs),
 ];
@@ -184,7 +185,7 @@ fn transfers(call: &Call, flags: &Flags, moves: bool) -> Option<Vec<Effect>> {
             || target.ends_with('/')
             || call.is_local() && call.path(target).is_dir());
     let clobbers = !flags.has("-b -i --backup --interactive")
-        && if is_link { flags.has("-f --force") } else { !spares_what_is_there(flags) };
+        && if is_link { flags.has("-f --force") } else { !spares_what_is_there(call) };
     let transfer = |from: &&Arg| {
         let name =
             Path::new(from.as_str()).file_name().filter(|_| is_folder && !from.ends_with("/."));
@@ -208,9 +209,18 @@ fn transfers(call: &Call, flags: &Flags, moves: bool) -> Option<Vec<Effect>> {
 }
 
 /// Whether `cp` or `mv` is told to skip a destination that exists.
-pub fn spares_what_is_there(flags: &Flags) -> bool {
-    flags.has("-n --no-clobber") || flags.value("--update").is_some_and(|it| it.starts_with("none"))
+pub fn spares_what_is_there(call: &Call) -> bool {
+    let flags = Flags::parse(&call.args, COPY_VALUED);
+    // For `mv` the last of the two counts. For `cp`, `-n` always does.
+    let rivals = if call.program().ends_with("mv") { "-f --force" } else { "" };
+    let names = flags.iter().map(|(name, _)| name);
+    let last = names.filter(|it| is_among("-n --no-clobber", it) || is_among(rivals, it)).last();
+    last.is_some_and(|it| !is_among(rivals, it))
+        || flags.value("--update").is_some_and(|it| it.starts_with("none"))
 }
+
+const COPY_VALUED: &str = "-t -S -m -o -g --target[-directory] --suffix --mode --owner --group \
+    --no-preserve --sparse --strip-program";
 
 fn truncate(_: &Call, flags: &Flags) -> Vec<Effect> {
     let grows = flags.value("-s --s[ize]").is_some_and(|size| size.starts_with(['+', '>']));

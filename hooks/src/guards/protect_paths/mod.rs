@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenter::prelude::*;
-use tenter::shell::{Flags, effects};
+use tenter::shell::effects;
 use tenter::verdict::Level;
 use tenter::writes::{Action, Write};
 use tenter::{dirs, files, handoff};
@@ -165,10 +165,7 @@ fn changes_nothing(write: &Write) -> bool {
     match write.action {
         Action::Deletes { .. } => write.is_known() && !exists(),
         Action::Receives { .. } => {
-            write
-                .call
-                .is_some_and(|call| effects::spares_what_is_there(&Flags::parse(&call.args, "")))
-                && exists()
+            write.call.is_some_and(effects::spares_what_is_there) && exists()
         }
         _ => false,
     }

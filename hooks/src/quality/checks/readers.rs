@@ -164,8 +164,9 @@ impl Found<'_> {
                 let words =
                     Vec::from_iter([string(&message["message"])].into_iter().chain(undefined))
                         .join(" ");
-                if message["level"] == "error" && seen.insert((PathBuf::new(), None, words.clone()))
-                {
+                // Up to 1.82, Cargo passes on the count of the other errors as one more.
+                let is_error = message["level"] == "error" && !words.starts_with("aborting due to");
+                if is_error && seen.insert((PathBuf::new(), None, words.clone())) {
                     self.add("", 0, "error", "", &words);
                 }
                 continue;
@@ -243,6 +244,19 @@ mod tests {
                 "a.py:1: `os` unused [F401]"
             ]
         );
+    }
+
+    #[test]
+    fn an_older_cargos_count_of_errors_is_no_error() {
+        let count = |message: &str| {
+            let mut found = Found::new();
+            found.cargo(&format!(
+                r#"{{"reason":"compiler-message","message":{{"level":"error","message":"{message}"}}}}"#
+            ));
+            found.problems.len()
+        };
+        assert_eq!(count("aborting due to 2 previous errors"), 0);
+        assert_eq!(count("linking with `cc` failed"), 1);
     }
 
     proptest! {

@@ -175,7 +175,9 @@ const CARGO: Tool = Tool {
         "error: toolchain '",
         "error: linker `",
         "error: failed to download",
-        "error: failed to get `",
+        "failed to fetch",
+        "failed to query replaced source registry",
+        "download of config.json failed",
     ],
     ..TOOL
 };
