@@ -54,6 +54,15 @@ fn the_refspec_and_the_line_decide_what_is_reviewed() {
 }
 
 #[test]
+fn a_push_to_no_remote_is_not_reviewed_but_the_first_to_a_new_one_is() {
+    let project = project("");
+    project.sh(&format!("{HELPERS}; add first"));
+    assert_eq!(reviewed(&project, "git push"), "");
+    let first = reviewed(&project, "git remote add origin ~/remote && git push -u origin HEAD");
+    assert!(first.contains("first"), "{first}");
+}
+
+#[test]
 fn a_base_of_any_name_is_found() {
     let project = branched("trunk");
     assert_eq!(reviewed(&project, "git push"), "topic");

@@ -28,6 +28,11 @@ pub fn subjects(
     push: &Push,
     base: &str,
 ) -> Result<Vec<Subject>> {
+    // Git refuses a push to no remote, unless the line first adds one.
+    let adds_remote = ctx.line().git_calls().any(|(_, git)| git.subcommand == "remote");
+    if push.remote == "origin" && repo.remote_urls().is_empty() && !adds_remote {
+        return Ok(Vec::new());
+    }
     let tips = tips_before(ctx, call, repo)?;
     let mut refs: Vec<_> = push
         .refs
