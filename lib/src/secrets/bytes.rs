@@ -117,3 +117,9 @@ pub fn decode(text: &[u8]) -> Vec<u8> {
     decoded.truncate(length);
     decoded
 }
+
+/// The start of the line that leads up to a place, or its last 120 bytes.
+pub fn line_before(text: &[u8], at: usize) -> &[u8] {
+    let near = &text[at.saturating_sub(120)..at];
+    &near[memchr::memrchr(b'\n', near).map_or(0, |it| it + 1)..]
+}

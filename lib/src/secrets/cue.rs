@@ -23,6 +23,7 @@ const CUES: &[(&[u8], Cue)] = &[
     (b"pwd", Cue::Name), (b"_pw", Cue::Word(3)), (b"psk", Cue::Name), (b"auth", Cue::Name),
     (b"cred", Cue::Name), (b"bearer", Cue::Name), (b"pat", Cue::Word(3)), (b"cookie", Cue::Name),
     (b"sessid", Cue::Name), (b"sessionid", Cue::Name), (b"pepper", Cue::Name), (b"seed", Cue::Word(4)), (b"kty", Cue::WebKey),
+    (b"honeycomb-", Cue::Name),
     (b"://", Cue::Reader(login::password)), (b"@tcp", Cue::Reader(login::go_address)),
     (b"thin:", Cue::Reader(login::oracle_address)), (b"sqlplus ", Cue::Reader(login::oracle_client)),
     (b"sig=", Cue::Reader(login::signature)), (b"private-l", Cue::Reader(key::putty)),

@@ -5,6 +5,7 @@
 
 mod bytes;
 mod cue;
+mod digest;
 mod env;
 mod format;
 mod key;

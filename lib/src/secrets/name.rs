@@ -107,7 +107,7 @@ const ABOUT: &[&str] = &[
     "certificate", "policy", "error", "message", "text", "placeholder", "mask", "accessor", "pair", "serial",
     "location", "image", "logo", "symbol", "owner", "holder", "authority", "account", "index", "source",
     "reference", "subject", "issuer", "audience", "jti", "kid", "family", "group", "scope", "template",
-    "form", "input", "page", "slot", "html", "selector",
+    "form", "input", "page", "typehash", "slot", "html", "selector",
 ];
 
 /// After the telling word, these change nothing.
@@ -147,6 +147,10 @@ fn stem(word: &[u8]) -> &[u8] {
 }
 
 pub fn sense(name: &[u8]) -> Option<Sense> {
+    // A header that takes an API key and does not say so.
+    if ends_with(name, "honeycomb-team") {
+        return Some(Sense::Secret);
+    }
     let words = words(name);
     let (at, sense) = (0..words.len()).rev().find_map(|at| {
         let before = at.checked_sub(1).map(|at| words[at]);

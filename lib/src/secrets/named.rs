@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::bytes::*;
+use super::digest::is_digest;
 use super::name::{self, Sense};
 use super::reader::{Reader, Value};
 use super::{Finding, public, random};
@@ -53,44 +54,6 @@ fn could_be_drawn(value: &[u8], is_quoted: bool) -> bool {
     }
     let value = &value[..value.len().min(64)];
     value.len() >= 24 && value.iter().any(u8::is_ascii_digit) || !random::is_words(value)
-}
-
-/// An id or a digest under a name that only sounds secret, as in a lockfile's `FirebaseAuth: 3a70…`.
-fn is_digest(text: &[u8], name: Range<usize>, sense: Sense, value: &Value) -> bool {
-    let (gap, drawn) = (&text[name.end..value.span.start], &text[value.span.clone()]);
-    if !UUID.spells(drawn.strip_prefix(b"0x").unwrap_or(drawn)) {
-        return false;
-    }
-    let (line, name) = (line_before(text, name.start), &text[name]);
-    let is_key_id = matches!(drawn.len(), 16 | 40)
-        && UPPER.spells(drawn)
-        && ["signingkey", "signing_key", "signing-key", "default-key", "sign_key"]
-            .iter()
-            .any(|it| ends_with(name, it));
-
-    let is_given = value.is_assigned || value.is_quoted || name[0] == b'-';
-    // Many providers' keys are 32 hex digits, and few ids are.
-    let is_label = sense == Sense::Mentioned && (drawn.len() != 32 || !is_given);
-    // A package and its checksum.
-    let is_pinned = gap == b": " && drawn.len() == 40 && is_among_checksums(text, value.span.end);
-    // A changelog's entry and its commit.
-    let entry = line.strip_prefix(b"- ").or(line.strip_prefix(b"* "));
-    let is_typed = |entry| ["fix", "feat", "chore"].iter().any(|it| starts_with(entry, it));
-    let is_cited = drawn.len() == 40
-        && entry.is_some_and(|entry| gap == b" (" || gap == b": " && is_typed(entry));
-    // A test runner's verdict, or a listing of secrets with a short digest of each.
-    let is_listed = !is_given && (name == b"PASS" || drawn.len() == 16);
-    is_key_id || is_label || is_pinned || is_cited || is_listed
-}
-
-fn line_before(text: &[u8], at: usize) -> &[u8] {
-    let near = &text[at.saturating_sub(120)..at];
-    &near[memchr::memrchr(b'\n', near).map_or(0, |it| it + 1)..]
-}
-
-/// Whether the place is in the list that ends a CocoaPods lockfile.
-fn is_among_checksums(text: &[u8], at: usize) -> bool {
-    memchr::memmem::find(&text[at.saturating_sub(16 << 10)..at], b"SPEC CHECKSUMS:").is_some()
 }
 
 /// What a name says where it stands.
@@ -174,6 +137,7 @@ fn is_literal(value: &[u8], is_quoted: bool, sense: Sense) -> bool {
     let is_code = !is_quoted
         && (contains(value, "&&")
             || contains(value, "||")
+            || contains(value, "=0x")
             || value.starts_with(b"0x") && value.len() <= "0x0123456789abcdefULL".len()
             || has(b".:=|") && longest_run < 12 && (digits == 0 || sense != Sense::Password)
             || value.len() < 16 && digits == 0 && is_plain
@@ -195,6 +159,8 @@ fn is_literal(value: &[u8], is_quoted: bool, sense: Sense) -> bool {
     value.iter().all(u8::is_ascii_graphic)
         && !is_name
         && letters >= 2
+        // A list of numbers, such as an icon's outline.
+        && count(|it| *it == b',') < 6
         && (letters + digits) * 2 > value.len()
         && (is_plain || sense >= Sense::Secret)
         && !(is_code || is_pattern || is_file || is_path || is_reference(value))

@@ -196,6 +196,7 @@ pub const FORMATS: &[Format] = &[
     row("slack-webhook", &["hooks.slack.com/services/", "hooks.slack.com/workflows/", "hooks.slack.com/triggers/"], ALNUM.and("/"), 40, 100),
     row("discord-webhook", &["discord.com/api/webhooks/", "discordapp.com/api/webhooks/"], URL.and("/"), 70, 110),
     row("teams-webhook", &["webhook.office.com/webhookb2/", "outlook.office.com/webhook/"], URL.and("/@"), 100, 300),
+    row("lark-webhook", &["open.feishu.cn/open-apis/bot/v2/hook/", "open.larksuite.com/open-apis/bot/v2/hook/"], UUID, 36, 36),
     row("zapier-webhook", &["hooks.zapier.com/hooks/catch/"], ALNUM.and("/"), 12, 40),
     row("telegram-bot-token", &[":AA"], URL, 32, 34).after(DIGIT, 8, 12),
     row("twilio-api-key", &["SK"], HEX, 32, 32),

@@ -26,7 +26,7 @@ const STARTS: &[&str] = &[
     // Ids
     "price_", "cus_", "acct_", "pm_1", "ch_3", "iauth_", "txn_", "evt_", "GHSA-",
     // References
-    "ocid1.", "crn:", "arn:", "urn:", "projects/", "data:", "file:", "github:", "git+", "npm:", "env:", "ref+", "vault:", "secrets/", "alias/", "./", "../", "~/",
+    "ocid1.", "crn:", "arn:", "urn:", "projects/", "data:", "file:", "credentialsJSON:", "github:", "git+", "npm:", "env:", "ref+", "vault:", "secrets/", "alias/", "./", "../", "~/",
 ];
 
 /// Keys that their providers print in their documentation, by a part that no other key has.
@@ -143,8 +143,10 @@ const COMPANY: &[(&str, &[&str])] = &[
     // A coin's address, a challenge for a certificate, a form's guard against forgery
     ("token", &["decimals", "chainId", "chain_id", "mint authority", "http-01", "dns-01"]),
     ("_token", &["type=\"hidden\" name=\"_token"]),
-    // A file in Rails' storage
-    ("key", &["\n  service_name: "]),
+    // A file in Rails' storage, a validator of a Cosmos chain
+    ("key", &["\n  service_name: ", ".PubKey\""]),
+    // A Solana transaction
+    ("accountKeys", &["blockhash", "signatures"]),
     // A documentation site's search box
     ("apiKey", &["docsearch", "algolia: {"]),
 ];

@@ -173,7 +173,14 @@ impl<'a> Reader<'a> {
             if matches!(rest.get(end), Some(b':' | b'=' | b'>')) {
                 if is_one_of(
                     word,
-                    &["value", "default", "defaultvalue", "parametervalue", "content"],
+                    &[
+                        "value",
+                        "default",
+                        "defaultvalue",
+                        "envdefault",
+                        "parametervalue",
+                        "content",
+                    ],
                 ) || word == b"string" && rest[at - 1] == b'<'
                 {
                     return Some(end);
@@ -276,7 +283,9 @@ impl<'a> Reader<'a> {
         }
         let is_scheme = ends_with(&self.text[self.name.clone()], "authorization")
             && rest.get(length) == Some(&b' ');
-        let is_yaml_tag = matches!(rest.first(), Some(b'&' | b'!'));
+        // Some tags take the name of a secret that is kept elsewhere.
+        let is_yaml_tag = matches!(rest.first(), Some(b'&' | b'!'))
+            && !is_one_of(word, &["!secret", "!env_var", "!env", "!ref", "!include"]);
         let falls_back = ["||", "??", "?:", "or "].iter().any(|sign| starts_with(after, sign));
         (is_scheme || is_yaml_tag || falls_back || ends_with(word, "-SecureString")).then_some(next)
     }
