@@ -92,15 +92,7 @@ impl Prose {
 
     /// The same for a text that is not Markdown.
     pub fn plain(text: &str) -> Self {
-        let is_url = |token: &str| token.contains("://") || token.starts_with("www.");
-        // The punctuation after a URL belongs to the sentence.
-        let text: String = text
-            .split_inclusive(char::is_whitespace)
-            .map(|token| match is_url(token) {
-                true => &token[token.trim_end().trim_end_matches(['.', ',', '!', '?']).len()..],
-                false => token,
-            })
-            .collect();
+        let text = without_urls(text);
         Self { words: Words::of(&text), text: text.trim().into() }
     }
 
@@ -134,7 +126,7 @@ impl Prose {
         let mut rest = self.clone();
         for phrase in phrases {
             self.words.any_match(phrase.as_ref(), |at| {
-                rest.words.list[at].iter_mut().for_each(String::clear);
+                rest.words.blank(at);
                 false
             });
         }
@@ -150,6 +142,17 @@ impl Prose {
     pub fn sentences(&self) -> impl Iterator<Item = Self> {
         sentences(&self.text).map(|text| Self { text: text.into(), words: Words::of(text) })
     }
+}
+
+pub fn without_urls(text: &str) -> String {
+    let is_url = |token: &str| token.contains("://") || token.starts_with("www.");
+    // The punctuation after a URL belongs to the sentence.
+    text.split_inclusive(char::is_whitespace)
+        .map(|token| match is_url(token) {
+            true => &token[token.trim_end().trim_end_matches(['.', ',', '!', '?']).len()..],
+            false => token,
+        })
+        .collect()
 }
 
 /// Splits plain text after each line and each sentence's closing punctuation.

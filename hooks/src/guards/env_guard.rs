@@ -178,6 +178,10 @@ fn brought_in(
 
 /// git-crypt and transcrypt commit ciphertext in place of what is on disk.
 fn is_encrypted(prediction: &Prediction, change: &Change) -> bool {
+    // Asked first, because a file's attributes cost a reading of the whole index.
+    if !prediction.repo().filters().iter().any(|name| name.contains("crypt")) {
+        return false;
+    }
     let Ok(objects) = prediction.repo().objects() else { return false };
     let filter = objects.get_attr(&change.path, "filter", Default::default()).ok().flatten();
     filter

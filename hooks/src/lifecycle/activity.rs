@@ -50,7 +50,9 @@ impl Activity {
             *self = Self::default();
         }
         let (mut files, mut changes, mut results) = (Vec::new(), Vec::new(), HashMap::new());
-        for row in transcript.back_to(self.offset).take_while(|_| Instant::now() < deadline) {
+        for row in
+            transcript.tool_rows_back_to(self.offset).take_while(|_| Instant::now() < deadline)
+        {
             self.offset = self.offset.max(row.offset);
             let calls = match row.item {
                 Item::Assistant(part) => part.calls,

@@ -44,9 +44,8 @@ fn check(ctx: &Context) -> Result<Verdict> {
     }
     let mut branches = vec![current];
     if all_branches {
-        let all = repo.git(["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"])?;
-        let others: Vec<_> =
-            all.lines().filter(|it| *it != branches[0]).map(String::from).collect();
+        let mut others = repo.refs_in("refs/heads/")?;
+        others.retain(|it| *it != branches[0]);
         branches.extend(others);
     }
     let mut found = Vec::new();

@@ -2,8 +2,7 @@
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use tenter::context::Context;
-use tenter::prose::Prose;
-use tenter::{files, text};
+use tenter::{files, prose, text};
 
 use crate::nudges::canary;
 
@@ -28,7 +27,7 @@ pub fn first_sentence(markdown: &str, code: Code) -> Option<String> {
     let (headings, body) = plain(markdown, code, ' ');
     let first = |text: &str| {
         let has_words = |it: &&str| it.contains(char::is_alphanumeric);
-        tenter::prose::sentences(text).find(has_words).map(String::from)
+        prose::sentences(text).find(has_words).map(String::from)
     };
     first(&body).or_else(|| first(&headings))
 }
@@ -68,9 +67,9 @@ fn plain(markdown: &str, code: Code, line_break: char) -> (String, String) {
         }
     }
     let tidy = |text: &str| {
-        let text = Prose::plain(text);
+        let text = prose::without_urls(text);
         let lines =
-            text.text().lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
+            text.trim().lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
         format!("{}\n", lines.collect::<Vec<_>>().join("\n"))
             .replace(" .\n", ".\n")
             .replace(" . ", ". ")

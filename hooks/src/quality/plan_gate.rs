@@ -105,9 +105,12 @@ fn plans(root: &Path, globs: &[String]) -> Option<Vec<PathBuf>> {
         if started.elapsed() > PATIENCE {
             return None;
         }
+        // The walk has judged its folders.
+        if files::is_source(entry.file_name().as_ref()) {
+            continue;
+        }
         let path = relative(&entry);
-        if !files::is_source(&path)
-            && files::matches(&globs, path.to_string_lossy().to_lowercase().as_ref())
+        if files::matches(&globs, path.to_string_lossy().to_lowercase().as_ref())
             && files::read_text(entry.path())
                 .is_some_and(|text| text.contains(char::is_alphanumeric))
         {

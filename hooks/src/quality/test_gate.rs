@@ -61,7 +61,9 @@ fn check(ctx: &Context) -> Result<Verdict> {
     };
     let (max_blocks, extra) =
         (ctx.settings::<Settings>().max_blocks, ctx.settings::<runs::Settings>().extra);
-    let untested_in = |transcript| {
+    // Each answer costs a run of git, and the second look asks again.
+    let mut sources = BTreeMap::new();
+    let mut untested_in = |transcript| {
         ctx.session().update(|work: &mut Work| {
             if work.blocks >= max_blocks {
                 return Vec::new();
@@ -70,7 +72,10 @@ fn check(ctx: &Context) -> Result<Verdict> {
             read.exchanges(transcript, is_of_interest, |it| work.take(&it, &extra));
             work.read = read;
             let changes = work.changes.iter().filter(|(_, change)| !change.is_run);
-            let untested = changes.filter(|(path, change)| is_source(ctx, path, change));
+            let untested = changes.filter(|&(path, change)| {
+                let known = sources.entry((path.clone(), change.is_gone));
+                *known.or_insert_with(|| is_source(ctx, path, change))
+            });
             untested.take(MAX_SHOWN + 1).map(|(path, _)| ctx.dirs.show(path)).collect()
         })
     };

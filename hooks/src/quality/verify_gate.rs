@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -157,11 +158,12 @@ fn fingerprint(project: &Project) -> String {
         project.language.has_file(path) || markers.contains(&files::name(path)) || is_source()
     };
     let entries = tree::walk(&project.root).filter(|it| counts(it.path()));
-    let mut stamps: Vec<_> = entries
-        .map(|it| (it.metadata().ok().map(|meta| (tree::stamp(&meta), meta.len())), it.into_path()))
-        .collect();
-    stamps.sort();
-    text::digest(format!("{stamps:?}"))
+    let hashes = entries.map(|it| {
+        let stamp = it.metadata().ok().map(|meta| (tree::stamp(&meta), meta.len()));
+        BuildHasherDefault::<DefaultHasher>::new().hash_one((it.path().as_os_str(), stamp))
+    });
+    // A sum is the same in any order of the walk.
+    hashes.fold(0, u64::wrapping_add).to_string()
 }
 
 fn find(project: &Project, job: Job, deadline: Instant) -> Result<Findings> {

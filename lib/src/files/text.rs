@@ -20,7 +20,8 @@ pub fn read_text_up_to(path: &Path, limit: u64) -> Option<String> {
 
 /// The first `limit` bytes of a regular file, as text without a byte order mark.
 pub fn read_start(path: &Path, limit: u64) -> Result<String> {
-    let mut bytes = Vec::new();
+    // Without room to start with, a small file takes eight reads.
+    let mut bytes = Vec::with_capacity(8 << 10);
     let read = std::fs::File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes));
     read.with_context(|| format!("cannot read {}", path.display()))?;
     Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into())

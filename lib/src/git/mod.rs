@@ -223,6 +223,22 @@ impl Repo {
         self.default_branch("origin").or_else(usual)
     }
 
+    /// The names of the refs in a folder such as `refs/heads/`, without it, in order.
+    pub fn refs_in(&self, folder: &str) -> Result<Vec<String>> {
+        let mut names: Vec<String> = match self.objects() {
+            Ok(objects) => {
+                let refs = objects.references_glob(&format!("{folder}*"))?.flatten();
+                refs.map(|it| String::from_utf8_lossy(it.name_bytes()).into()).collect()
+            }
+            Err(_) => {
+                let listing = self.git(["for-each-ref", "--format=%(refname)", folder])?;
+                listing.lines().map(Into::into).collect()
+            }
+        };
+        names.sort();
+        Ok(names.iter().filter_map(|it| it.strip_prefix(folder)).map(Into::into).collect())
+    }
+
     /// The branch that a remote's `HEAD` was last seen to name.
     pub fn default_branch(&self, remote: &str) -> Option<String> {
         let head = format!("refs/remotes/{remote}/HEAD");
@@ -260,7 +276,7 @@ impl Repo {
 
     /// The configured filters, as `filter.NAME`. Git LFS stays: it is not the repository's code,
     /// and without it every large file would look changed.
-    fn filters(&self) -> Vec<String> {
+    pub fn filters(&self) -> Vec<String> {
         const LFS: [&str; 3] =
             ["git-lfs clean -- %f", "git-lfs smudge -- %f", "git-lfs filter-process"];
         let mut names = Vec::new();

@@ -4,6 +4,7 @@
 //! apostrophes is matched as it stands, with nothing compiled or allocated.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::ops::Range;
 
 /// What may stand between the start of a clause and its point.
@@ -16,6 +17,8 @@ pub(super) struct Words {
     pub list: Vec<String>,
     /// For each word, whether punctuation or a line break comes before it.
     follows_break: Vec<bool>,
+    /// For each word and for the end, whether a clause starts there. Many phrases ask.
+    starts_clause: OnceCell<Vec<OnceCell<bool>>>,
 }
 
 impl Words {
@@ -30,6 +33,13 @@ impl Words {
             is_broken |= breaks;
         };
         for token in text.split_inclusive(char::is_whitespace) {
+            // Most tokens are a plain word and a space.
+            if let Some(plain) =
+                token.strip_suffix(' ').filter(|it| it.bytes().all(|it| it.is_ascii_alphanumeric()))
+            {
+                end(&mut plain.to_ascii_lowercase(), false);
+                continue;
+            }
             let rest = token.trim_start_matches(|c: char| !c.is_alphanumeric());
             let core = rest.trim_end_matches(|c: char| !c.is_alphanumeric());
             let is_symbol = core.is_empty() && !token.trim().is_empty();
@@ -53,7 +63,17 @@ impl Words {
 
     pub fn after(&self, fillers: &str) -> Self {
         let from = self.list.iter().take_while(|word| is_among(fillers, word)).count();
-        Self { list: self.list[from..].into(), follows_break: self.follows_break[from..].into() }
+        Self {
+            list: self.list[from..].into(),
+            follows_break: self.follows_break[from..].into(),
+            ..Self::default()
+        }
+    }
+
+    /// Makes these match nothing, and leaves the others where they are.
+    pub fn blank(&mut self, at: Range<usize>) {
+        self.list[at].iter_mut().for_each(String::clear);
+        self.starts_clause.take();
     }
 
     /// Offers each run of words that the phrase matches, until one is accepted.
@@ -92,6 +112,11 @@ impl Words {
     }
 
     fn starts_clause(&self, at: usize) -> bool {
+        let known = self.starts_clause.get_or_init(|| vec![OnceCell::new(); self.list.len() + 1]);
+        *known[at].get_or_init(|| self.follows_lead_ins(at))
+    }
+
+    fn follows_lead_ins(&self, at: usize) -> bool {
         let is_start = |at: usize| self.is_at_break(at) || is_among("and|then", &self.list[at - 1]);
         let lead_ins = self.list[..at].iter().rev().take(8);
         let lead_ins = lead_ins.take_while(|word| is_among(LEAD_INS, word)).count();

@@ -16,6 +16,9 @@ use crate::prose::Prompt;
 /// A line without this in it names no session.
 pub(crate) const TITLE: &str = "custom-title";
 
+/// Is in the type of a call, and in the key by which a result names one.
+pub(crate) const TOOL_USE: &str = "tool_use";
+
 /// The tool that presents a plan. It succeeds if the user approves.
 pub const PLAN_TOOL: &str = "ExitPlanMode";
 

@@ -88,10 +88,18 @@ impl Transcript {
         self.lines_back_to(floor, Row::parse)
     }
 
+    /// The same for only the rows that may hold a call or its result. No other is parsed.
+    pub fn tool_rows_back_to(&self, floor: u64) -> impl Iterator<Item = Row> {
+        let finder = memchr::memmem::Finder::new(row::TOOL_USE);
+        self.lines_back_to(floor, move |start, line| {
+            finder.find(line).and_then(|_| Row::parse(start, line))
+        })
+    }
+
     fn lines_back_to<T>(
         &self,
         floor: u64,
-        read: fn(u64, &[u8]) -> Option<T>,
+        read: impl Fn(u64, &[u8]) -> Option<T>,
     ) -> impl Iterator<Item = T> {
         let (mut lines, mut end) = (Lines::new(&self.file), self.end);
         iter::from_fn(move || {

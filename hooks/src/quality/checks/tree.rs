@@ -19,11 +19,13 @@ pub fn walk(root: &Path) -> impl Iterator<Item = DirEntry> + use<> {
     let is_foreign = |entry: &DirEntry| {
         // The classes go by the folders in a path, and some only by its first.
         let inside = Path::new("_").join(entry.file_name()).join("_");
-        entry.file_type().is_some_and(|it| it.is_dir())
-            && (files::is_vendored(&inside) || files::is_generated(&inside))
+        files::is_vendored(&inside) || files::is_generated(&inside)
     };
+    let is_dir = |entry: &DirEntry| entry.file_type().is_some_and(|it| it.is_dir());
     let mut walk = WalkBuilder::new(root);
-    walk.hidden(false).ignore(false).filter_entry(move |entry| !is_foreign(entry));
+    walk.hidden(false)
+        .ignore(false)
+        .filter_entry(move |entry| !(is_dir(entry) && is_foreign(entry)));
     walk.build().flatten()
 }
 

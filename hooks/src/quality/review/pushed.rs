@@ -40,8 +40,8 @@ pub fn subjects(
         .filter_map(|it| Some((it.source.clone()?, it.destination.clone())))
         .collect();
     if push.sends_all {
-        let branches = repo.git(["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"])?;
-        refs.extend(branches.lines().map(|branch| (branch.into(), branch.into())));
+        let branches = repo.refs_in("refs/heads/")?;
+        refs.extend(branches.into_iter().map(|branch| (branch.clone(), branch)));
     }
     let mut subjects = Vec::new();
     for (source, destination) in refs {
@@ -112,14 +112,16 @@ fn tips_before(ctx: &Context, push: &Call, repo: &Repo) -> Result<Vec<Tip>> {
 
 /// Where the tip leaves the base branch. `None` when all of its history is new.
 fn start(repo: &Repo, remote: &str, destination: &str, tip: &str, base: &str) -> Option<String> {
-    let remote_refs = repo.git(["for-each-ref", "--format=%(refname)", "refs/remotes"]).ok()?;
+    let remote_refs = repo.refs_in("refs/remotes/").ok()?;
     let merge_base = |is_wanted: &dyn Fn(&str, &str) -> bool| {
-        let is_wanted = |name: &&str| {
-            let parts = name.trim_start_matches("refs/remotes/").split_once('/');
+        let is_wanted = |name: &&String| {
+            let parts = name.split_once('/');
             parts.is_some_and(|(remote, branch)| branch != "HEAD" && is_wanted(remote, branch))
         };
-        let others: Vec<_> = remote_refs.lines().filter(is_wanted).collect();
-        (!others.is_empty()).then(|| repo.git(["merge-base", tip].iter().chain(&others)).ok())?
+        let others: Vec<_> =
+            remote_refs.iter().filter(is_wanted).map(|it| format!("refs/remotes/{it}")).collect();
+        let args = ["merge-base", tip].into_iter().chain(others.iter().map(String::as_str));
+        (!others.is_empty()).then(|| repo.git(args).ok())?
     };
     let named = Some(base.to_owned()).filter(|base| !base.is_empty());
     let base = named
