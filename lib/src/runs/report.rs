@@ -274,11 +274,17 @@ fn failed_name(line: &str) -> Option<&str> {
         "ERROR:" if rest.starts_with("test") && !rest.contains("_FailedTest") => {
             Some(rest.strip_suffix(')')?.split_once(" (")?.0)
         }
-        "Failed" => Some(rest.strip_suffix("s]")?.rsplit_once(" [")?.0),
-        "[ERROR]" if line.ends_with("<<< FAILURE!") && !rest.starts_with("Tests run") => {
-            rest.split([' ', '(']).next()
+        "Failed" => {
+            let (name, time) = rest.strip_suffix(']')?.rsplit_once(" [")?;
+            [" ms", " s", " m", " h"].iter().any(|unit| time.ends_with(unit)).then_some(name)
         }
-        _ if rest.starts_with("> ") => Some(line.strip_suffix(" FAILED")?.trim_end_matches("()")),
+        "[ERROR]" if !rest.starts_with("Tests run") => {
+            let (test, outcome) = rest.rsplit_once(" <<< ")?;
+            test.split([' ', '(']).next().filter(|_| matches!(outcome, "FAILURE!" | "ERROR!"))
+        }
+        _ if line.contains(" > ") && !line.contains("::") => {
+            Some(line.strip_suffix(" FAILED")?.trim_end_matches("()"))
+        }
         _ => None,
     }
 }

@@ -147,6 +147,30 @@ fn what_does_not_compile_fails_no_test_and_a_lost_end_is_no_success() {
     assert_eq!(sample("cargo.end-cut").failed, ["tests::adds_zero"]);
 }
 
+#[test]
+fn failures_of_dotnet_maven_and_gradle_are_named() {
+    let output = "  Failed Shop.Adds [< 1 ms]
+  Failed Shop.Waits [2 m]
+Failed to load [plugins]
+[ERROR] Tests run: 2, Failures: 1, Errors: 1, Skipped: 0, Time elapsed: 2.1 s <<< FAILURE!
+[ERROR] shop.CartTest.adds -- Time elapsed: 0.5 s <<< FAILURE!
+[ERROR] shop.CartTest.throws -- Time elapsed: 1.6 s <<< ERROR!
+CartTest > Empty > adds() FAILED
+A full cart > refuses more FAILED
+> Task :test FAILED";
+    assert_eq!(
+        Report::read(Kind::Test, output).failed,
+        [
+            "Shop.Adds",
+            "Shop.Waits",
+            "shop.CartTest.adds",
+            "shop.CartTest.throws",
+            "CartTest > Empty > adds",
+            "A full cart > refuses more"
+        ]
+    );
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 
