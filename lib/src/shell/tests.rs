@@ -140,6 +140,30 @@ fn wrappers_are_seen_through() {
                 &["1", "2", "3"],
             ),
             ("find . -exec x {} +", &["$(find …)"]),
+            ("volta run --node 22 x 1; fnm exec --using 22 x 2", &["1", "2"]),
+            (
+                "gcloud compute ssh vm --container a -- x 1; gcloud compute ssh vm --dry-run --command x",
+                &["[…] 1"],
+            ),
+            ("fd -x x {//}; parallel --halt now --joblog log x ::: 1", &["…", "1"]),
+            ("run0 --unit a x 1; sudo --background x 2; bun exec 'x 3'", &["1", "2", "3"]),
+            (
+                "tmux splitw -f -l 9 'x 1'; tmux run -d 1 'x 2'; tmux send -N 2 'x 3'",
+                &["1", "2", "3"],
+            ),
+            ("watchexec -d 9 --workdir /a x 1; poetry -C /b run x 2", &["[a] 1", "[b] 2"]),
+            (
+                "mise x a@1 b@2 -c 'x 1'; mise x a@1 -- x 2; mise exec -- x 3; mise run x",
+                &["1", "2", "3"],
+            ),
+            (
+                "doppler run -c dev --command 'x 1'; doppler run -c dev -- x 2; infisical run -c 'x 3'; railway run -s api x 4",
+                &["1", "2", "3", "4"],
+            ),
+            (
+                "fly ssh console -u me -r ams -C 'x 1'; ansible web --user me -T 9 -a 'x 2'; ansible web --list-hosts -a x; adb -P 1 shell x 3",
+                &["[…] 1", "[…] 2", "[…] 3"],
+            ),
             ("npx -y x@5 1; uv run --with y x 2; python3 -m x 3", &["1", "2", "3"]),
             ("ssh -p 22 host 'cd /srv && x ~'", &["[srv] ~"]),
             (
@@ -165,7 +189,7 @@ fn scripts_recipes_and_aliases_are_read() {
         ),
         (
             "package.json",
-            r#"{"scripts": {"prego": "x pre", "go": "x go", "loop": "npm run loop", "test": "x test", "deploy": "x deploy", "a:b": "x b", "a:b:c": "x c"}}"#,
+            r#"{"scripts": {"prego": "x pre", "go": "x go", "loop": "npm run loop", "test": "x test", "deploy": "x deploy", "up": "x up", "a:b": "x b", "a:b:c": "x c"}}"#,
         ),
         ("justfile", "v := '1'\ngo:\n  x {{v}}\n"),
         ("composer.json", r#"{"scripts": {"go": ["@next", "x go"], "next": "x next"}}"#),
@@ -189,6 +213,7 @@ fn scripts_recipes_and_aliases_are_read() {
                 "yarn deploy; pnpm deploy; npm --loglevel warn urn go --ignore-scripts",
                 &["deploy", "go"],
             ),
+            ("yarn up; yarn upgrade x; yarn add x; bun prune x; composer show x", &["up"]),
             ("run-s 'a:*'; run-p 'a:**'", &["b", "b", "c"]),
             ("composer go; deno task b", &["next", "go", "a", "b"]),
             ("just --color never --set v 2 go; just --usage go", &["2"]),

@@ -19,6 +19,8 @@ struct Manager {
     runs: &'static str,
     /// Subcommands of its own, where any other word is a script. `None` if no other word is.
     builtins: Option<&'static str>,
+    /// Subcommands that only some of its versions have. To the others they are scripts.
+    versioned: &'static str,
     /// Flags whose value is a folder to start in.
     dirs: &'static str,
     /// Flags whose value chooses packages of the workspace.
@@ -29,7 +31,7 @@ struct Manager {
 
 #[rustfmt::skip]
 const NPM: Manager = Manager {
-    name: "npm", manifests: "package.json", table: "scripts", runs: "run run-script rum urn", builtins: None,
+    name: "npm", manifests: "package.json", table: "scripts", runs: "run run-script rum urn", builtins: None, versioned: "",
     dirs: "-C --prefix", filters: "-w --workspace", valued: "--loglevel --script-shell",
 };
 
@@ -40,13 +42,17 @@ const MANAGERS: &[Manager] = &[
         builtins: Some("add audit bin c cache config create dedupe deploy dlx doctor env exec fetch i import init install it licenses link list ln ls \
             outdated pack patch prune publish rb rebuild remove rm root store uninstall unlink unpublish up update upgrade version why"), ..NPM },
     Manager { name: "yarn", runs: "run", dirs: "--cwd", filters: "--include", valued: "-j --exclude --from --jobs",
-        builtins: Some("add audit bin cache config create dedupe dlx exec global import info init install link list npm outdated pack patch publish \
-            rebuild remove set unlink up upgrade version why workspaces"), ..NPM },
+        builtins: Some("add bin cache config create dedupe exec help info init install link pack remove unlink unplug version why workspaces"),
+        versioned: "access audit autoclean check constraints explain global import licenses list login logout npm outdated owner patch \
+            patch-commit plugin policies prune publish rebuild search set stage tag team up upgrade upgrade-interactive versions", ..NPM },
     Manager { name: "bun", runs: "run", dirs: "--cwd", filters: "-F --filter", valued: "--env-file",
-        builtins: Some("a add audit build create exec i info init install link outdated patch pm publish remove rm test unlink update upgrade why x"), ..NPM },
+        builtins: Some("a add audit build c create exec i info init install link outdated patch pm publish remove repl rm test unlink update upgrade why x"),
+        versioned: "check compile dedupe fmt lint prune", ..NPM },
     Manager { name: "composer", manifests: "composer.json", runs: "run run-script", dirs: "-d --working-dir", filters: "", valued: "--timeout",
-        builtins: Some("install update require remove"), ..NPM },
-    Manager { name: "deno", manifests: "deno.json deno.jsonc", table: "tasks", runs: "task", builtins: None, dirs: "--cwd", filters: "-f --filter", valued: "-c --config" },
+        builtins: Some("about archive audit browse bump cc check-platform-reqs clear-cache clearcache config create-project depends diagnose \
+            dump-autoload dumpautoload fund global home i info init install licenses outdated prohibits r reinstall remove require search \
+            self-update selfupdate show status suggests u update upgrade validate why why-not"), ..NPM },
+    Manager { name: "deno", manifests: "deno.json deno.jsonc", table: "tasks", runs: "task", builtins: None, dirs: "--cwd", filters: "-f --filter", valued: "-c --config", ..NPM },
 ];
 
 impl Walker<'_> {
@@ -86,8 +92,8 @@ impl Walker<'_> {
             let is_script = !is_program
                 && walker.run_script(manager, call, name, args, !flags.has("--ignore-scripts"));
             // Most also run a package's own programs by name.
-            let is_program =
-                is_program || !is_script && manager.builtins.is_some() && !name.contains('.');
+            let may_be_program = manager.builtins.is_some() && !is_among(manager.versioned, name);
+            let is_program = is_program || !is_script && may_be_program && !name.contains('.');
             if is_program && flags.has("-c --shell-mode") {
                 walker.shell(&join_words(words), Vec::new());
             } else if is_program {

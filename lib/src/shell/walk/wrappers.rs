@@ -30,7 +30,8 @@ impl Wrapper {
         {
             return Some((flags, &rest[dashes + 1..]));
         }
-        for _ in 0..self.operands {
+        let is_past_dashes = self.uses_dashes && flags.separator.is_some();
+        for _ in (0..self.operands).filter(|_| !is_past_dashes) {
             rest = rest.get(1..).unwrap_or_default();
             // The flags after an image are its entry point's.
             if !flags.has("--entrypoint") {
@@ -134,7 +135,9 @@ impl Walker<'_> {
     }
 
     fn xargs(&mut self, call: &Call) -> Option<Status> {
-        const VALUED: &str = "-a -d -E -I -J -L -n -P -R -S -s -j -N -i? -l? -e? --arg-file --delimiter --max-args --max-chars --max-procs --jobs --process-slot-var";
+        const VALUED: &str = "-a -d -E -I -J -L -n -P -R -S -s -j -N -i? -l? -e? --arg-file --delimiter --max-args --max-chars --max-procs --jobs --process-slot-var \
+            -C --basefile --block --colsep --delay --env --halt --header --joblog --load --memfree --nice --results --retries --sshlogin \
+            --sshloginfile --tagstring --timeout --tmpdir --wd --workdir";
         let (flags, words) = Flags::leading(&call.args, VALUED);
         let is_parallel = call.program() == "parallel";
         let mut groups = words.split(|word| word.as_str() == ":::");
@@ -196,7 +199,12 @@ impl Walker<'_> {
                 let words = rest.split_off(..end.unwrap_or(rest.len()))?;
                 let implied =
                     (is_fd && !words.iter().any(|word| word.contains('{'))).then(|| found.clone());
-                substitute(words, "{}", &found).into_iter().chain(implied).collect()
+                // These stand for a part of what is found, such as its folder.
+                let part = |word: Arg| match is_fd && is_among("{.} {/} {//} {/.}", &word) {
+                    true => UNKNOWN.into(),
+                    false => word,
+                };
+                substitute(words, "{}", &found).into_iter().map(part).chain(implied).collect()
             } else {
                 continue;
             };

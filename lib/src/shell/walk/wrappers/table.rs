@@ -89,14 +89,19 @@ const UV_FLAGS: &str = "-p -w --directory --env-file --extra --from --group --in
     --index-strategy --index-url --link-mode --no-extra --no-group --only-group --overrides --prerelease --python-platform --refresh-package \
     --reinstall-package --resolution --upgrade-package --with-editable";
 const SU_FLAGS: &str = "-c -g -G -s -u -w --command --group --session-command --shell --supp-group --user --whitelist-environment";
-const TMUX_FLAGS: &str = "-c -e -f -F -L -n -s -S -t -x -y";
+const WATCHEXEC_FLAGS: &str = "-d -e -E -f -F -i -j -o -s -w -W --color --debounce --delay-run --emit-events-to --env --exts --filter \
+    --filter-file --filter-prog --fs-events --ignore --ignore-file --map-signal --on-busy-update --project-origin --shell --signal --socket \
+    --stop-signal --stop-timeout --timeout --watch --watch-file --watch-non-recursive --workdir --wrap-process";
+const ANSIBLE_FLAGS: &str = "-a -B -c -e -f -i -l -m -M -P -t -T -u --args --become-method --become-user --connection --extra-vars --forks \
+    --inventory --key-file --limit --module-name --private-key --timeout --user --vault-id --vault-password-file";
 
 #[rustfmt::skip]
 pub static WRAPPERS: &[Wrapper] = &[
     // The shell's own, and the system's.
     Wrapper { takes: Takes::Builtin, unless: "-v -V", ..wraps(&["command builtin noglob nocorrect"], "") },
     wraps(&["exec"], "-a"),
-    Wrapper { chdir: "-D --chdir", unless: "-l -e -v -V --list --edit --validate --version", ..wraps(&["sudo run0 pkexec"], "-a -c -C -D -g -h -p -R -r -T -t -U -u --auth-type --login-class --chdir --chroot --close-from --command-timeout --group --host --other-user --prompt --role --type --user") },
+    Wrapper { chdir: "-D --chdir", unless: "-l -e -v -V --list --edit --validate --version", ..wraps(&["sudo pkexec"], "-a -c -C -D -g -h -p -R -r -T -t -U -u --auth-type --login-class --chdir --chroot --close-from --command-timeout --group --host --other-user --prompt --role --type --user") },
+    Wrapper { chdir: "-D --chdir", ..wraps(&["run0"], "-D -g -u --background --chdir --description --group --machine --nice --property --setenv --slice --unit --user") },
     Wrapper { unless: "-C -L", ..wraps(&["doas"], "-a -C -u") },
     Wrapper { script: "-S --split-string", chdir: "-C --chdir", ..wraps(&["env genv"], "-a -C -P -S -u --argv0 --chdir --split-string --unset") },
     Wrapper { takes: Takes::Text, script: "-c --command --session-command", operands: 2, ..wraps(&["su"], SU_FLAGS) },
@@ -119,26 +124,34 @@ pub static WRAPPERS: &[Wrapper] = &[
     wraps(&["nohup setsid busybox toybox chronic unbuffer fakeroot proxychains proxychains4 torsocks valgrind cross-env corepack shx"], ""),
     Wrapper { takes: Takes::Text, ..wraps(&["watch cross-env-shell"], "-n -q --equexit --interval") },
     Wrapper { takes: Takes::Text, ..wraps(&["entr"], "") },
-    Wrapper { takes: Takes::Text, ..wraps(&["watchexec"], "-e -f -i -w --exts --filter --ignore --watch") },
+    Wrapper { takes: Takes::Text, chdir: "--workdir", ..wraps(&["watchexec"], WATCHEXEC_FLAGS) },
     Wrapper { takes: Takes::Text, operands: 16, ..wraps(&["at batch"], "-f -q -t") },
     Wrapper { takes: Takes::EachText, ..wraps(&["concurrently"], "-c -n -p -s --names --prefix --prefix-colors") },
     Wrapper { takes: Takes::EachText, ..wraps(&["hyperfine"], "-m -r -w --runs --warmup --export-json --export-markdown") },
     Wrapper { takes: Takes::Nothing, script: "-x --exec", ..wraps(&["nodemon"], "-d -e -i -P -w -x --config --delay --exec --ext --ignore --signal --watch") },
-    Wrapper { takes: Takes::Text, chdir: "-c", ..wraps(&["tmux", "new new-session new-window neww split-window splitw run-shell"], TMUX_FLAGS) },
-    Wrapper { takes: Takes::EachText, ..wraps(&["tmux", "send send-keys"], TMUX_FLAGS) },
+    Wrapper { takes: Takes::Text, chdir: "-c", ..wraps(&["tmux", "new new-session new-window neww"], "-c -e -f -F -L -n -s -S -t -T -x -y") },
+    Wrapper { takes: Takes::Text, chdir: "-c", ..wraps(&["tmux", "split-window splitw"], "-c -e -F -l -L -p -S -t") },
+    Wrapper { takes: Takes::Text, chdir: "-c", ..wraps(&["tmux", "run run-shell"], "-c -d -f -L -S -t") },
+    Wrapper { takes: Takes::EachText, ..wraps(&["tmux", "send send-keys"], "-c -f -L -N -S -t") },
 
     // Language and environment managers.
     Wrapper { script: "-c --call", ..wraps(&["npx pnpx bunx"], NPM_FLAGS) },
+    Wrapper { takes: Takes::Text, chdir: "--cwd", ..wraps(&["bun", "exec"], "--cwd") },
     // With a choice of packages, `exec` is followed into each of them like a script.
     Wrapper { script: "-c --call", chdir: "--cwd", unless: "-w --workspace --workspaces", ..wraps(&["npm yarn bun", "exec dlx x"], NPM_FLAGS) },
     Wrapper { chdir: "-C --dir", unless: "-c -r -F --recursive --filter --shell-mode", ..wraps(&["pnpm", "exec dlx"], "-C -F --dir --filter --loglevel --package") },
     Wrapper { uses_dashes: true, ..wraps(&["nx", "exec"], "") },
-    Wrapper { chdir: "--directory", ..wraps(&["uv pipx poetry pipenv pdm hatch rye pixi", "run"], UV_FLAGS) },
+    Wrapper { chdir: "-C --directory", ..wraps(&["poetry", "run"], "-C -P --directory --project") },
+    Wrapper { chdir: "--directory", ..wraps(&["uv pipx pipenv pdm hatch rye pixi", "run"], UV_FLAGS) },
     wraps(&["uv", "tool", "run"], UV_FLAGS),
     wraps(&["uvx"], UV_FLAGS),
     Wrapper { chdir: "--cwd", ..wraps(&["conda mamba micromamba", "run"], "-n -p --cwd --name --prefix") },
     wraps(&["bundle bundler rbenv pyenv asdf composer", "exec"], ""),
-    Wrapper { uses_dashes: true, ..wraps(&["mise rtx devbox doppler op infisical dotenvx railway nvm fnm volta", "exec x run"], "") },
+    Wrapper { uses_dashes: true, operands: 16, script: "-c --command", chdir: "-C --cd", ..wraps(&["mise rtx", "exec x"], "-c -C -E -j --cd --command --env --jobs") },
+    Wrapper { uses_dashes: true, script: "--command", ..wraps(&["doppler", "run"], "-c -p --command --config --project") },
+    Wrapper { uses_dashes: true, script: "-c --command", ..wraps(&["infisical", "run"], "-c --command --env --path --projectId") },
+    wraps(&["railway", "run"], "-e -s --environment --service"),
+    Wrapper { uses_dashes: true, ..wraps(&["devbox op dotenvx nvm fnm volta", "exec x run"], "--node --npm --using --yarn") },
     Wrapper { uses_dashes: true, operands: 1, ..wraps(&["aws-vault chamber direnv", "exec"], "") },
     Wrapper { uses_dashes: true, ..wraps(&["env-cmd"], "-e -f --environments --file") },
     Wrapper { uses_dashes: true, ..wraps(&["dotenv"], "-c -e -f -v") },
@@ -161,11 +174,11 @@ pub static WRAPPERS: &[Wrapper] = &[
     Wrapper { uses_dashes: true, place: Place::Throwaway, ..remote(&["kubectl oc k", "run"], KUBECTL_FLAGS, 1) },
     Wrapper { uses_dashes: true, ..remote(&["lxc incus multipass", "exec"], "", 1) },
     Wrapper { takes: Takes::Text, ..remote(&["heroku", "run"], "-a -r -s --app --remote --size", 0) },
-    Wrapper { takes: Takes::Text, ..remote(&["adb", "shell"], "-s", 0) },
+    Wrapper { takes: Takes::Text, ..remote(&["adb", "shell"], "-H -P -s", 0) },
     remote(&["chroot"], "--groups --userspec", 1),
     remote_by(&["vagrant", "ssh"], "-c --command", "-c --command"),
-    remote_by(&["fly flyctl", "ssh", "console"], "-a -C --app --command", "-C --command"),
-    remote_by(&["gcloud", "compute", "ssh"], "--command --project --zone", "--command"),
+    remote_by(&["fly flyctl", "ssh", "console"], "-a -A -c -C -g -o -r -t -u --access-token --address --app --command --config --container --machine --org --process-group --region --user", "-C --command"),
+    Wrapper { unless: "--dry-run", ..remote_by(&["gcloud", "compute", "ssh"], "--command --container --project --ssh-flag --ssh-key-file --zone", "--command") },
     remote_by(&["aws", "ecs", "execute-command"], "--cluster --command --container --profile --region --task", "--command"),
-    Wrapper { takes: Takes::Nothing, ..remote_by(&["ansible"], "-a -e -f -i -l -m -u --args --inventory --module-name", "-a --args") },
+    Wrapper { takes: Takes::Nothing, unless: "--list-hosts", ..remote_by(&["ansible"], ANSIBLE_FLAGS, "-a --args") },
 ];
