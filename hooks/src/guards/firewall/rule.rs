@@ -185,6 +185,11 @@ impl<'a> Use<'a> {
         &self.flags.operands[self.rest..]
     }
 
+    /// The operands up to the last that the rule names.
+    pub fn subcommand(&self) -> Vec<&'a str> {
+        self.flags.operands[..self.rest].iter().map(|it| it.as_str()).collect()
+    }
+
     pub fn operand(&self, index: usize) -> Option<Arg> {
         self.operands().get(index).map(|&arg| arg.clone())
     }

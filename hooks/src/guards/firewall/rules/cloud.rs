@@ -17,9 +17,14 @@ pub const TOOLS: &[Tool] = &[
     Tool { programs: "terraform tofu terragrunt tf cdktf terraspace", valued: "-var -var-file -target -out", instead: PLAN, rules: &[
         ask("iac.terraform-destroy", "... destroy|destroy-all", TEARS_DOWN).does(|it| destroys_if(!matches!(it.flags.operand(0), Some("plan" | "workspace" | "output"))))
             .examples(&["terraform destroy", "terragrunt run-all destroy"], &["terraform plan -destroy"]),
-        ask("iac.terraform-apply", "... apply", "destroys resources").with("-destroy --destroy -replace").examples(&["tofu -chdir=infra apply -destroy"], &["terraform apply plan.out"]),
-        ask("iac.terraform-state", "state rm|push", "drops resources from the state, or replaces it").instead("Save it first with `terraform state pull`.")
-            .examples(&["terraform state rm aws_db_instance.main"], &["terraform state list"]),
+        ask("iac.terraspace-down", "... down", TEARS_DOWN).does(|it| destroys_if(it.call.program() == "terraspace"))
+            .examples(&["terraspace down app", "terraspace all down -y"], &["terraspace all up", "terraform workspace select down"]),
+        ask("iac.terraform-apply", "... apply", "destroys resources").does(apply)
+            .examples(&["tofu -chdir=infra apply -destroy", "terragrunt run --all -- apply -destroy"], &["terraform apply plan.out", "terragrunt run --all -- apply -auto-approve"]),
+        ask("iac.terraform-state", "... state rm|remove|push", "drops resources from the state, or replaces it").instead("Save it first with `terraform state pull`.")
+            .examples(&["terraform state rm aws_db_instance.main", "tofu state remove a.b", "terragrunt run -- state rm a.b"], &["terraform state list", "terragrunt run -- state list"]),
+        ask("iac.terragrunt-backend", "backend delete", "deletes the state").instead("Save it first with `terragrunt state pull`.")
+            .examples(&["terragrunt backend delete"], &["terragrunt backend bootstrap"]),
         ask("iac.terraform-workspace", "workspace delete", "deletes a workspace that still has resources").with("-force --force")
             .examples(&["terraform workspace delete -force prod"], &["terraform workspace delete old"]),
     ]},
@@ -29,11 +34,12 @@ pub const TOOLS: &[Tool] = &[
     ]},
     Tool { programs: "cdk aws-cdk sam serverless sls sst amplify copilot eb azd cdklocal", valued: "", instead: PLAN, rules: &[
         ask("iac.teardown", "destroy|delete|remove|terminate|down", TEARS_DOWN).examples(&["npx cdk destroy --all", "sls remove --stage prod", "azd down"], &["cdk diff"]),
-        ask("iac.teardown-part", "app|env|svc|stack delete|remove", TEARS_DOWN).examples(&["copilot app delete"], &["copilot app ls"]),
+        ask("iac.teardown-part", "app|env|svc|job|task|pipeline|stack delete|remove", TEARS_DOWN).does(|it| destroys_if(it.call.program() != "azd"))
+            .examples(&["copilot app delete", "copilot job delete"], &["copilot app ls", "azd env remove dev"]),
     ]},
     Tool { programs: "aws-nuke cloud-nuke", valued: "", instead: PLAN, rules: &[
-        ask("iac.nuke", "", "deletes everything in an account").does(|it| destroys_if(it.call.program() == "cloud-nuke" || it.flags.has("--no-dry-run")))
-            .examples(&["aws-nuke -c nuke.yml --no-dry-run"], &["aws-nuke -c nuke.yml"]),
+        ask("iac.nuke", "", "deletes everything in an account").without("--list-resource-types").does(nuke)
+            .examples(&["aws-nuke -c nuke.yml --no-dry-run", "cloud-nuke aws"], &["aws-nuke -c nuke.yml", "cloud-nuke inspect-aws", "cloud-nuke aws --list-resource-types"]),
     ]},
     Tool { programs: "aws", valued: "--profile --region --endpoint-url --output --query --exclude --include --acl --cache-control --content-type --metadata --storage-class", instead: CONFIRM, rules: &[
         ask("aws.s3-remove", "s3 rm|rb", "deletes stored objects").instead(DRY_RUN).examples(&["aws s3 rm s3://a --recursive", "aws s3 rb s3://a --force"], &["aws s3 rm s3://a --recursive --dryrun"]),
@@ -60,18 +66,56 @@ pub const TOOLS: &[Tool] = &[
         ask("azure.blob-sync", "storage blob sync", "deletes the blobs that the source lacks").valued("--delete-destination").instead("Add `--delete-destination false`.")
             .does(|it| destroys_if(it.flags.value("--delete-destination").is_none_or(|it| it.as_str() != "false")))
             .examples(&["az storage blob sync -c site -s dist"], &["az storage blob sync -c site -s dist --delete-destination false"]),
-        ask("azure.delete", "... delete|delete-batch|purge|remove|flush", "deletes a cloud resource").does(|it| unless_under(it, "config|extension|alias|cache|tag|account|find|bicep|ad|cdn|afd"))
-            .examples(&["az group delete -n prod -y", "az storage blob delete-batch -s a"], &["az extension remove -n a", "az group list"]),
+        ask("azure.delete", "... delete|delete-batch|purge|remove|flush", "deletes a cloud resource").does(azure)
+            .examples(&["az group delete -n prod -y", "az storage blob delete-batch -s a", "az storage remove -c a --recursive"], &["az extension remove -n a", "az webapp cors remove -n a", "az group list"]),
         ask("azure.directory", "ad ... delete", "deletes an identity").examples(&["az ad app delete --id 1"], &["az ad app list"]),
         ask("azure.complete", "deployment ... create", "deletes the resources that the template leaves out").valued("--mode").without("-w")
             .does(|it| destroys_if(it.flags.value("--mode").is_some_and(|mode| mode.eq_ignore_ascii_case("complete"))))
             .examples(&["az deployment group create --mode Complete"], &["az deployment group create --mode Incremental", "az deployment group create --mode Complete -w"]),
     ]},
     Tool { programs: "doctl hcloud linode-cli linode vultr-cli scw oci ibmcloud openstack civo exo aliyun yc databricks cbt", valued: "", instead: CONFIRM, rules: &[
-        ask("cloud.delete", "... delete|del|rm|destroy|terminate|bulk-delete|rebuild|deletetable|deleteinstance", "deletes a cloud resource").does(|it| unless_under(it, "auth|context|config"))
-            .examples(&["doctl compute droplet delete web -f", "hcloud server delete web"], &["doctl compute droplet list", "hcloud context delete old"]),
+        ask("cloud.delete", "... delete|del|rm|destroy|terminate|bulk-delete|permanent-delete|disk-delete|rebuild|deletetable|deleteinstance|deleteallrows|deletefamily", "deletes a cloud resource").does(cloud)
+            .examples(&["doctl compute droplet delete web -f", "hcloud server delete web", "databricks clusters permanent-delete 1", "linode-cli linodes disk-delete 1 2", "cbt deleteallrows a"],
+                &["doctl compute droplet list", "hcloud context delete old", "databricks clusters delete 1"]),
+    ]},
+    Tool { programs: "aliyun ibmcloud", valued: "", instead: CONFIRM, rules: &[
+        ask("cloud.delete-operation", "* Delete*|*-delete", "deletes a cloud resource")
+            .examples(&["aliyun ecs DeleteInstance --InstanceId i-1", "ibmcloud is instance-delete web"], &["aliyun ecs DescribeInstances", "ibmcloud is instances"]),
+    ]},
+    Tool { programs: "civo", valued: "", instead: CONFIRM, rules: &[
+        ask("cloud.civo-remove", "* remove", "deletes a cloud resource").examples(&["civo instance remove web -y"], &["civo instance show web"]),
     ]},
 ];
+
+/// Terragrunt passes on the flags that follow `--`.
+fn apply(it: &Use) -> Vec<Effect> {
+    let passed_on =
+        it.operands().iter().any(|word| is_one_of("-destroy|-replace|-replace=*", word));
+    destroys_if(passed_on || it.flags.has("-destroy --destroy -replace --replace"))
+}
+
+fn nuke(it: &Use) -> Vec<Effect> {
+    destroys_if(match it.call.program() {
+        "cloud-nuke" => it.operand(0).is_some_and(|command| !command.starts_with("inspect-")),
+        _ => it.flags.has("--no-dry-run"),
+    })
+}
+
+/// Most of what `az` can `remove` is a setting, which can be added again.
+fn azure(it: &Use) -> Vec<Effect> {
+    match it.subcommand()[..] {
+        ["storage", "remove"] | [.., "secret" | "node" | "replica", "remove"] => destroys_if(true),
+        [.., "webjob", _, "remove"] => destroys_if(true),
+        [.., "remove"] => Vec::new(),
+        _ => unless_under(it, "config|extension|alias|cache|tag|account|find|bicep|ad|cdn|afd"),
+    }
+}
+
+/// To Databricks, deleting a cluster means stopping it.
+fn cloud(it: &Use) -> Vec<Effect> {
+    let only_stops = it.call.program() == "databricks" && it.subcommand() == ["clusters", "delete"];
+    if only_stops { Vec::new() } else { unless_under(it, "auth|context|config") }
+}
 
 /// Some groups of commands only change local settings.
 pub fn unless_under(it: &Use, harmless: &str) -> Vec<Effect> {

@@ -17,7 +17,7 @@ pub const TOOLS: &[Tool] = &[
             .examples(&["docker compose -f dev.yml down -v"], &["docker compose down", "docker compose run -v a:/a web ls"]),
         ask("docker.rm-volumes", "rm", "deletes a container's volumes and the data in them").with("-v --volumes").examples(&["docker rm -fv db"], &["docker rm -f db"]),
         ask("docker.container-volumes", "container rm|remove", "deletes a container's volumes and the data in them").with("-v --volumes").examples(&["docker container rm -v db"], &["docker container rm db"]),
-        ask("docker.reset", "system|machine reset|rm", "deletes every container, image and volume").examples(&["podman system reset -f"], &["podman system df"]),
+        ask("docker.reset", "system|machine|vm reset|rm|remove", "deletes every container, image and volume").examples(&["podman system reset -f", "finch vm remove"], &["podman system df", "finch vm stop"]),
         ask("docker.swarm", "stack|service|secret rm|remove|down", "removes a deployed service or its secret").instead(SHOW_FIRST)
             .examples(&["docker stack rm shop"], &["docker stack ls"]),
     ]},
@@ -36,17 +36,24 @@ pub const TOOLS: &[Tool] = &[
         ask("kubernetes.helm", "uninstall|delete|del|un|destroy", "removes a release with its resources").examples(&["helm uninstall db -n prod", "helmfile destroy"], &["helm repo remove old", "helm upgrade db ."]),
     ]},
     Tool { programs: "eksctl kops doks flux argocd velero istioctl kubeadm talosctl skaffold", valued: "", instead: SHOW_FIRST, rules: &[
-        ask("kubernetes.teardown", "... delete|uninstall|reset", "tears down a cluster or what runs in it")
-            .examples(&["eksctl delete cluster --name prod", "argocd app delete shop", "kubeadm reset -f"], &["eksctl get cluster"]),
+        ask("kubernetes.teardown", "... delete|destroy|uninstall|reset", "tears down a cluster or what runs in it").does(teardown)
+            .examples(&["eksctl delete cluster --name prod", "argocd app delete shop", "kubeadm reset -f", "talosctl cluster destroy", "kops delete cluster a --yes"], &["eksctl get cluster", "kops delete cluster a"]),
     ]},
     Tool { programs: "nomad consul vault", valued: "", instead: "Take a snapshot first, and let the user confirm.", rules: &[
-        ask("kubernetes.nomad", "... stop", "removes a job and its history").with("-purge").examples(&["nomad job stop -purge web"], &["nomad job stop web"]),
-        ask("secrets.consul", "kv delete", "deletes a tree of keys").with("-recurse").examples(&["consul kv delete -recurse app/"], &["consul kv get app/a"]),
+        ask("kubernetes.nomad", "... stop", "removes a job and its history").with("-purge --purge").examples(&["nomad job stop -purge web", "nomad stop --purge web"], &["nomad job stop web"]),
+        ask("secrets.consul", "kv delete", "deletes a tree of keys").with("-recurse --recurse").examples(&["consul kv delete -recurse app/", "consul kv delete --recurse app/"], &["consul kv get app/a"]),
         ask("secrets.vault", "kv|secrets destroy|disable|metadata", "destroys secrets for good")
             .does(|it| destroys_if(it.flags.operand(1) != Some("metadata") || it.flags.operand(2) == Some("delete")))
             .examples(&["vault kv metadata delete secret/a", "vault secrets disable kv"], &["vault kv metadata get secret/a"]),
     ]},
 ];
+
+/// Without `--yes`, kOps only lists what would go. It deletes a secret at once.
+fn teardown(it: &Use) -> Vec<Effect> {
+    let is_preview = it.call.program() == "kops"
+        && it.operand(0).is_none_or(|kind| is_one_of("cluster|ig|instance*", &kind));
+    destroys_if(!is_preview || it.flags.has("-y --yes"))
+}
 
 /// A controller makes these again.
 const SHORT_LIVED: &str =

@@ -5,6 +5,7 @@ use tenter::shell::Arg;
 use super::super::effect::Effect;
 use super::super::rule::{Tool, Use, ask};
 use super::super::statements::{self, Dialect};
+use super::cloud::unless_under;
 
 pub const BACK_UP: &str = "Take a dump first and let the user confirm, or narrow the statement to the rows that you mean.";
 const DUMP_FIRST: &str = "Take a dump first, and let the user confirm.";
@@ -13,14 +14,15 @@ const DUMP_FIRST: &str = "Take a dump first, and let the user confirm.";
 pub const TOOLS: &[Tool] = &[
     Tool {
         programs: "sql psql pgcli mysql mariadb mycli mysqlsh sqlcmd sqlplus clickhouse clickhouse-client cockroach cqlsh snowsql snow usql trino presto beeline spark-sql isql",
-        valued: "-c -e -f -i -q -Q -p? --command --execute --file --query --filename", instead: BACK_UP, rules: &[
+        valued: "-c -e -f -i -q -Q -p? --command --execute --file --query --filename --queries-file", instead: BACK_UP, rules: &[
         ask("database.sql", "", "loses data").does(sql)
-            .examples(&["psql -c 'DROP TABLE users'", "echo 'delete from t' | mysql -psecret shop"], &["psql -c 'DELETE FROM t WHERE id = 1'", "mysql -e \"select 'drop table t'\""]),
+            .examples(&["psql -c 'DROP TABLE users'", "echo 'delete from t' | mysql -psecret shop", "echo 'DROP TABLE t' > q.txt; sqlcmd -i q.txt"], &["psql -c 'DELETE FROM t WHERE id = 1'", "mysql -e \"select 'drop table t'\""]),
     ]},
     Tool { programs: "sqlite3 sqlite duckdb litecli sqlite-utils", valued: "-c -cmd -init -newline -nullvalue -separator -vfs", instead: BACK_UP, rules: &[
         ask("database.sqlite-utils", "drop-table", "drops a table").examples(&["sqlite-utils drop-table app.db users"], &["sqlite-utils tables app.db"]),
         ask("database.sqlite", "", "loses data").without("-readonly --readonly").does(sql_in_file)
-            .examples(&["sqlite3 app.db 'DELETE FROM users'"], &["sqlite3 :memory: 'DROP TABLE t'", "sqlite3 -table /tmp/t.db 'DROP TABLE t'", "sqlite3 -readonly app.db 'DELETE FROM users'"]),
+            .examples(&["sqlite3 app.db 'DELETE FROM users'", "sqlite-utils query app.db 'DROP TABLE t'", "litecli -e 'DROP TABLE t' app.db"], &["sqlite3 :memory: 'DROP TABLE t'", "sqlite3 -table /tmp/t.db 'DROP TABLE t'", "sqlite3 -readonly app.db 'DELETE FROM users'",
+                "sqlite-utils query /tmp/t.db 'DROP TABLE t'", "sqlite-utils memory a.csv 'DELETE FROM a'", "litecli -e 'DROP TABLE t' /tmp/t.db"]),
     ]},
     Tool { programs: "mongosh mongo", valued: "-f --eval --file", instead: BACK_UP, rules: &[
         ask("database.mongo", "", "loses data").does(|it| statement(it, Dialect::Mongo, None))
@@ -51,12 +53,16 @@ pub const TOOLS: &[Tool] = &[
         ask("database.etcd", "del|rm", "deletes a range of keys").with("--prefix --from-key --recursive").examples(&["etcdctl del --prefix /"], &["etcdctl del /lock"]),
     ]},
     Tool { programs: "influx nodetool neo4j-admin", valued: "-execute", instead: DUMP_FIRST, rules: &[
-        ask("database.admin", "... delete|decommission|clearsnapshot", "deletes stored data").examples(&["influx bucket delete -n metrics"], &["influx bucket list"]),
+        ask("database.admin", "... delete|decommission|clearsnapshot", "deletes stored data").does(|it| unless_under(it, "config"))
+            .examples(&["influx bucket delete -n metrics"], &["influx bucket list", "influx config delete old"]),
+        ask("database.neo4j-load", "database load", "replaces a database").with("--overwrite-destination")
+            .examples(&["neo4j-admin database load --overwrite-destination=true shop"], &["neo4j-admin database load shop"]),
         ask("database.influx", "", "loses data").with("-execute").does(sql).examples(&["influx -execute 'DROP DATABASE m'"], &["influx -execute 'SHOW DATABASES'"]),
     ]},
     Tool { programs: "curl http https xh", valued: "-X -H -d -u -o -w --request --header --data --user", instead: "Take a snapshot first, and let the user confirm.", rules: &[
         ask("database.http-delete", "", "deletes a whole index, database or hosted resource").does(http_delete)
-            .examples(&["curl -X DELETE localhost:9200/orders", "curl -XDELETE https://api.github.com/repos/a/b"], &["curl -X DELETE localhost:9200/orders/_doc/1", "curl -X DELETE localhost:3000/api/items/1"]),
+            .examples(&["curl -X DELETE localhost:9200/orders", "curl -XDELETE https://api.github.com/repos/a/b", "http -a me:word DELETE :9200/orders"],
+                &["curl -X DELETE localhost:9200/orders/_doc/1", "curl -X DELETE localhost:9200/_pit", "http -a me:word :9200/orders", "curl -X DELETE localhost:3000/api/items/1"]),
     ]},
 ];
 
@@ -65,7 +71,13 @@ pub fn sql(it: &Use) -> Vec<Effect> {
 }
 
 fn sql_in_file(it: &Use) -> Vec<Effect> {
-    let file = it.operand(0).filter(|file| !matches!(file.as_str(), ":memory:" | ""));
+    let file = match (it.call.program(), it.flags.operand(0)) {
+        ("sqlite-utils", Some("memory")) => None,
+        ("sqlite-utils", Some("query")) => it.operand(1),
+        ("litecli", Some(first)) if first.contains(' ') => it.operand(1),
+        _ => it.operand(0),
+    };
+    let file = file.filter(|file| !matches!(file.as_str(), ":memory:" | ""));
     file.map_or(Vec::new(), |file| statement(it, Dialect::Sql, Some(file)))
 }
 
@@ -79,7 +91,7 @@ fn statement(it: &Use, dialect: Dialect, file: Option<Arg>) -> Vec<Effect> {
         |word: &&Arg| [".sql", ".js", ".cql", ".cypher"].iter().any(|it| word.ends_with(it));
     let named = words()
         .filter(is_script)
-        .chain(it.flags.values("-f --file"))
+        .chain(it.flags.values("-f -i --file --filename --queries-file"))
         .map(|it| it.trim_start_matches('@').to_owned());
     let included = texts.iter().flat_map(|text| statements::included_files(text));
     let files: Vec<_> = named.chain(included).take(64).filter_map(|file| it.read(&file)).collect();
@@ -126,7 +138,9 @@ const WHOLE_THINGS: &[(&str, usize)] = &[
 ];
 
 fn http_delete(it: &Use) -> Vec<Effect> {
-    let method = it.flags.value("-X --request").map(Arg::as_str).or(it.flags.operand(0));
+    // HTTPie's method is an operand, which the values of its flags may precede.
+    let mut methods =
+        it.flags.value("-X --request").into_iter().chain(it.operands().iter().copied());
     let is_whole = |url: &&Arg| {
         let address = url
             .split_once("://")
@@ -136,8 +150,11 @@ fn http_delete(it: &Use) -> Vec<Effect> {
             .unwrap_or_default();
         let (host, path) = address.split_once('/').unwrap_or((address, ""));
         let parts = path.split('/').filter(|it| !it.is_empty()).count();
-        WHOLE_THINGS.iter().any(|(mark, most)| host.contains(mark) && (1..=*most).contains(&parts))
+        let fits =
+            |(mark, most): &(&str, usize)| host.contains(mark) && (1..=*most).contains(&parts);
+        // A point in time is only a search's cursor.
+        path != "_pit" && WHOLE_THINGS.iter().any(fits)
     };
-    let deletes = method.is_some_and(|it| it.eq_ignore_ascii_case("delete"));
+    let deletes = methods.any(|it| it.eq_ignore_ascii_case("delete"));
     super::super::rule::destroys_if(deletes && it.operands().iter().any(is_whole))
 }

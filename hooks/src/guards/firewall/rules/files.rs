@@ -93,8 +93,8 @@ pub const TOOLS: &[Tool] = &[
             .examples(&["git archive -o a.zip HEAD && unzip -o a.zip"], &["git archive -o a.zip HEAD && unzip -n a.zip"]),
     ]},
     Tool { programs: "chmod chown chgrp setfacl", valued: "--reference", instead: "Change only the files that need it.", rules: &[
-        ask("system.access", "", "changes who may use system files").does(access)
-            .examples(&["sudo chown -R me /usr/lib/x", "chmod 777 /etc/shadow"], &["chmod -R u+w src", "chmod 600 ~/.ssh/config", "sudo chown -R me ~/.npm"]),
+        ask("system.access", "", "changes who may use system files").without("--test").does(access)
+            .examples(&["sudo chown -R me /usr/lib/x", "chmod 777 /etc/shadow"], &["chmod -R u+w src", "chmod 600 ~/.ssh/config", "chmod 0644 /etc/hosts", "setfacl --test -R -b /etc", "sudo chown -R me ~/.npm"]),
     ]},
 ];
 
@@ -147,7 +147,10 @@ fn copy(it: &Use) -> Vec<Effect> {
 fn access(it: &Use) -> Vec<Effect> {
     // The mode or the owner is among these, and names no vital path.
     let is_usual = it.operand(0).is_some_and(|mode| {
-        matches!(&*mode, "600" | "640" | "644" | "440" | "0440" | "700" | "755" | "1777")
+        matches!(
+            mode.trim_start_matches('0'),
+            "600" | "640" | "644" | "440" | "700" | "755" | "1777"
+        )
     });
     let recursive = it.flags.has("-R --recursive");
     Vec::from_iter(

@@ -11,8 +11,8 @@ const DEPRECATE: &str = "Publish a fixed version, and deprecate the old one.";
 #[rustfmt::skip]
 pub const TOOLS: &[Tool] = &[
     Tool { programs: "gh glab tea", valued: "-R -X -f -F -H -q --repo --method --jq", instead: "Archive or close it instead, or leave this to the user.", rules: &[
-        ask("forge.delete", "repo|project|release|issue|gist|secret|variable|codespace|cs|ssh-key|gpg-key delete|remove|delete-asset|field-delete|item-delete", "deletes something on the forge for good")
-            .examples(&["gh repo delete a/b --yes", "glab release delete v1"], &["gh repo view a/b", "gh cache delete --all", "gh issue create --title delete"]),
+        ask("forge.delete", "repo|repos|project|release|releases|r|issue|mr|gist|secret|variable|var|codespace|cs|ssh-key|gpg-key delete|del|remove|rm|delete-asset|field-delete|item-delete", "deletes something on the forge for good")
+            .examples(&["gh repo delete a/b --yes", "glab release delete v1", "glab issue del 1", "glab mr delete 1", "tea repos rm --name a"], &["glab mr close 1", "tea repos ls", "gh repo view a/b", "gh cache delete --all", "gh issue create --title delete"]),
         ask("forge.sync-force", "repo sync", "overwrites a branch with another repository's").with("--force").examples(&["gh repo sync a/b --force"], &["gh repo sync a/b"]),
         ask("forge.api-delete", "api", "deletes something on the forge for good").does(api)
             .examples(&["gh api -X DELETE repos/a/b", "gh api --method DELETE repos/a/b/git/refs/heads/main"], &["gh api repos/a/b", "gh api -X DELETE repos/a/b/issues/1/labels/bug"]),
@@ -26,21 +26,34 @@ pub const TOOLS: &[Tool] = &[
             .examples(&["firebase firestore:delete --all-collections", "firebase database:set / a.json"], &["firebase deploy", "firebase database:get /"]),
     ]},
     Tool { programs: "netlify ntl", valued: "", instead: CONFIRM, rules: &[
-        ask("hosting.netlify", "sites:delete|addons:delete|blobs:delete", DELETES).examples(&["netlify sites:delete abc"], &["netlify deploy"]),
+        ask("hosting.netlify", "sites:delete|addons:delete|blobs:delete|blob:delete", DELETES).examples(&["netlify sites:delete abc", "netlify blob:delete a b"], &["netlify deploy"]),
         ask("hosting.netlify-reset", "database|db reset", "drops the database's tables and all their rows").examples(&["netlify database reset"], &["netlify database status"]),
     ]},
     Tool { programs: "supabase", valued: "", instead: CONFIRM, rules: &[
         ask("hosting.supabase-reset", "db reset", "drops the database's tables and all their rows").examples(&["supabase db reset --linked"], &["supabase db push"]),
+        ask("hosting.supabase-down", "migration|migrations down", "drops the database's tables and all their rows").examples(&["supabase migration down --last 1"], &["supabase migration up"]),
+        ask("hosting.supabase-query", "db query", "loses data").valued("-f --file").does(sql).instead(BACK_UP)
+            .examples(&["supabase db query --linked 'DROP TABLE a'"], &["supabase db query --linked 'SELECT 1'"]),
         ask("hosting.supabase-stop", "stop", "deletes the local database's volumes").with("--no-backup").examples(&["supabase stop --no-backup"], &["supabase stop"]),
     ]},
-    Tool { programs: "wrangler turso pscale", valued: "--command --file", instead: BACK_UP, rules: &[
+    Tool { programs: "wrangler turso pscale", valued: "--command --file --query", instead: BACK_UP, rules: &[
         ask("hosting.sql", "d1|db execute|shell", "loses data").does(hosted_sql)
             .examples(&["wrangler d1 execute shop --remote --command 'DROP TABLE a'", "turso db shell shop 'DELETE FROM a'"], &["wrangler d1 execute shop --remote --command 'SELECT 1'", "wrangler d1 execute shop --command 'DROP TABLE a'"]),
+        ask("hosting.pscale-sql", "shell|sql", "loses data").does(sql)
+            .examples(&["echo 'DROP TABLE a' | pscale shell shop main", "pscale sql shop main --force --query 'DROP TABLE a'"], &["echo 'SELECT 1' | pscale shell shop main"]),
+    ]},
+    Tool { programs: "neonctl neon", valued: "", instead: CONFIRM, rules: &[
+        ask("hosting.neon-reset", "branches reset", "drops what was written to a branch of the database").without("--preserve-under-name")
+            .examples(&["neonctl branches reset dev --parent"], &["neonctl branches reset dev --parent --preserve-under-name old"]),
+    ]},
+    Tool { programs: "convex", valued: "", instead: CONFIRM, rules: &[
+        ask("hosting.convex-import", "import", "replaces the rows that the tables hold").with("--replace --replace-all")
+            .examples(&["npx convex import --replace-all a.zip"], &["npx convex import --append a.zip"]),
     ]},
     Tool { programs: "fly flyctl vercel vc railway wrangler supabase turso pscale neonctl neon render koyeb atlas upstash modal cf kamal convex", valued: "-a --app", instead: CONFIRM, rules: &[
-        ask("hosting.delete", "... destroy|delete|remove|rm|purge|delete-vectors", DELETES).without("--local")
-            .does(|it| unless_under(it, "auth|config|alias|context|run|ssh|exec|logs|deploy|migration|migrate|telemetry|dev|shell"))
-            .examples(&["fly apps destroy shop", "vercel remove shop --yes", "wrangler r2 bucket delete a", "wrangler queues purge jobs", "turso db destroy a"], &["fly deploy", "vercel alias rm a.example.com"]),
+        ask("hosting.delete", "... destroy|delete|remove|rm|purge|delete-vectors|delete-service|delete-space|delete-org", DELETES).without("--local")
+            .does(|it| unless_under(it, "auth|config|alias|context|run|ssh|exec|logs|deploy|migration|migrate|telemetry|dev|shell|ai-files"))
+            .examples(&["fly apps destroy shop", "vercel remove shop --yes", "wrangler r2 bucket delete a", "wrangler queues purge jobs", "turso db destroy a", "cf delete-service db -f"], &["fly deploy", "npx convex ai-files remove", "vercel alias rm a.example.com"]),
     ]},
     Tool { programs: "npm pnpm yarn bun", valued: "", instead: DEPRECATE, rules: &[
         ask("registry.unpublish", "unpublish", "removes a published package, whose version can never be used again").examples(&["npm unpublish pkg@1.0.0"], &["npm uninstall pkg", "npm publish"]),
@@ -51,6 +64,8 @@ pub const TOOLS: &[Tool] = &[
     Tool { programs: "dotnet nuget pod crane skopeo oras regctl", valued: "", instead: DEPRECATE, rules: &[
         ask("registry.delete", "... delete", "removes a published package or image").does(|it| unless_under(it, "run|test|user-secrets|new|tool"))
             .examples(&["dotnet nuget delete A 1.0.0", "crane delete registry.example.com/a:1", "pod trunk delete A 1.0"], &["dotnet nuget push a.nupkg"]),
+        ask("registry.remove", "manifest|tag del|remove|rm", "removes a published image")
+            .examples(&["regctl tag rm registry.example.com/a:1", "oras manifest rm registry.example.com/a:1"], &["regctl tag ls registry.example.com/a", "dotnet remove package A"]),
     ]},
 ];
 

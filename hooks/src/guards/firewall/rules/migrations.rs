@@ -44,8 +44,9 @@ pub const TOOLS: &[Tool] = &[
             .examples(&["php artisan migrate:fresh --seed", "sail artisan db:wipe"], &["php artisan migrate"]),
     ]},
     Tool { programs: "console symfony doctrine", valued: "", instead: MIGRATE, rules: &[
-        ask("migration.doctrine", "... doctrine:database:drop|doctrine:schema:drop|d:d:d|orm:schema-tool:drop|doctrine:fixtures:load", RESETS).without("--dump-sql --append")
-            .examples(&["php bin/console doctrine:database:drop --force"], &["php bin/console doctrine:fixtures:load --append"]),
+        ask("migration.doctrine", "... *:*:*", RESETS).without("--dump-sql --append").does(doctrine)
+            .examples(&["php bin/console doctrine:database:drop --force", "symfony console d:s:d -f", "php bin/console d:f:l -n"],
+                &["php bin/console doctrine:fixtures:load --append", "php bin/console doctrine:database:drop", "php bin/console d:s:u -f"]),
     ]},
     Tool { programs: "sequelize sequelize-cli typeorm typeorm-ts-node-* ace adonis", valued: "-d", instead: MIGRATE, rules: &[
         ask("migration.node-orm", "db:drop|db:wipe|db:truncate|db:migrate:undo:all|db:seed:undo:all|schema:drop|migration:fresh|migration:reset|migration:refresh", RESETS)
@@ -79,14 +80,31 @@ pub const TOOLS: &[Tool] = &[
     Tool { programs: "diesel sqlx cargo dotnet dotnet-ef", valued: "", instead: MIGRATE, rules: &[
         ask("migration.database-drop", "... database|db drop|reset", "drops the database").does(|it| destroys_if(!matches!(it.flags.operand(0), Some("run" | "test"))))
             .examples(&["diesel database reset", "cargo sqlx database drop -y", "dotnet ef database drop -f"], &["sqlx database create", "cargo test db reset"]),
+        ask("migration.diesel-all", "migration revert|redo", RESETS).with("-a --all").examples(&["diesel migration redo --all"], &["diesel migration redo"]),
+        ask("migration.sqlx-zero", "... migrate|mig revert", RESETS).valued("--target-version")
+            .does(|it| destroys_if(it.flags.value("--target-version").is_some_and(|version| version.as_str() == "0")))
+            .examples(&["sqlx migrate revert --target-version 0"], &["sqlx migrate revert", "cargo sqlx migrate revert --target-version 20240101"]),
         ask("migration.ef-zero", "... database update 0", RESETS).examples(&["dotnet ef database update 0"], &["dotnet ef database update"]),
     ]},
     Tool { programs: "wp drush", valued: "", instead: MIGRATE, rules: &[
         ask("migration.wordpress", "db|site drop|reset|clean|empty", RESETS).examples(&["wp db reset --yes"], &["wp db export"]),
-        ask("migration.drupal", "... sql-drop|sql:drop|sql-sync|sql:sync|site-install|site:install|si", RESETS).examples(&["drush sql:drop -y", "drush @prod sql-drop", "drush sql:sync @self @prod"], &["drush cr"]),
+        ask("migration.drupal", "... sql-drop|sql:drop|sql-sync|sql:sync|site-install|site:install|si|sin", RESETS).examples(&["drush sql:drop -y", "drush @prod sql-drop", "drush sin", "drush sql:sync @self @prod"], &["drush cr"]),
         ask("migration.cms-query", "", "loses data").does(sql).instead(BACK_UP).examples(&["wp db query 'TRUNCATE wp_posts'"], &["wp db query 'SELECT 1'"]),
     ]},
 ];
+
+/// Symfony lets each part of a name be cut short. Without `--force`, a drop only says what it would do.
+fn doctrine(it: &Use) -> Vec<Effect> {
+    const DROPS: [&str; 3] =
+        ["doctrine:database:drop", "doctrine:schema:drop", "orm:schema-tool:drop"];
+    let given = it.subcommand().pop().unwrap_or_default();
+    let is = |name: &str| {
+        name.split(':').zip(given.split(':')).all(|(whole, part)| whole.starts_with(part))
+    };
+    destroys_if(
+        is("doctrine:fixtures:load") || it.flags.has("-f --force") && DROPS.into_iter().any(is),
+    )
+}
 
 /// Rails and Mix keep a database for tests, which each run fills anew.
 fn unless_for_tests(it: &Use) -> Vec<Effect> {

@@ -11,7 +11,8 @@ const DRAIN: &str = "Look at what it holds, and let the user confirm.";
 #[rustfmt::skip]
 pub const TOOLS: &[Tool] = &[
     Tool { programs: "gsutil s3cmd s5cmd mc mcli azcopy b2 swift hdfs hadoop", valued: "-o -x -y --exclude --include --delete-destination", instead: DRY_RUN, rules: &[
-        ask("storage.remove", "rm|rb|del|remove|delete|delete-*", REMOVES).examples(&["gsutil -m rm -r gs://a", "mc rb --force prod/a"], &["gsutil ls gs://a", "mc alias rm prod"]),
+        ask("storage.remove", "rm|rb|del|remove|delete|delete-*", REMOVES).without("-n")
+            .examples(&["gsutil -m rm -r gs://a", "mc rb --force prod/a"], &["gsutil ls gs://a", "mc alias rm prod", "s3cmd del -rn s3://a"]),
         ask("storage.remove-bucket", "bucket|file delete", REMOVES).examples(&["b2 bucket delete a"], &["b2 bucket list"]),
         ask("storage.mirror", "rsync|sync|mirror", MIRRORS).without("-n --fake").does(mirror)
             .examples(&["gsutil rsync -d -r . gs://a", "azcopy sync . https://a.example.com/b --delete-destination true"],
@@ -22,10 +23,15 @@ pub const TOOLS: &[Tool] = &[
         ask("storage.rclone-remove", "purge|delete|deletefile|cleanup|dedupe", REMOVES).without("-n").examples(&["rclone purge remote:a"], &["rclone purge -n remote:a", "rclone config delete a"]),
         ask("storage.rclone-sync", "sync", MIRRORS).without("-n --backup-dir").does(sync).examples(&["rclone sync . remote:a", "rclone sync . remote:a --bwlimit 1M"], &["rclone copy . remote:a"]),
     ]},
-    Tool { programs: "restic rustic borg borgmatic kopia tmutil pgbackrest barman wal-g tarsnap", valued: "-r --repo", instead: DRY_RUN, rules: &[
-        ask("backup.remove", "forget|prune|delete|rdelete|repo-delete|deletelocalsnapshots|stanza-delete|expire", "deletes backups").without("-n")
-            .examples(&["restic -r repo forget --keep-last 1 --prune", "borg delete repo::a"], &["restic forget --dry-run", "borg list repo"]),
-        ask("backup.remove-snapshot", "snapshot delete|expire", "deletes backups").examples(&["kopia snapshot delete k1 --delete"], &["kopia snapshot list"]),
+    Tool { programs: "restic rustic borg borgmatic kopia tmutil pgbackrest barman wal-g", valued: "-r --repo", instead: DRY_RUN, rules: &[
+        ask("backup.remove", "forget|prune|delete|rdelete|repo-delete|deletelocalsnapshots|thinlocalsnapshots|stanza-delete|repo-rm|expire", "deletes backups").without("-n")
+            .does(|it| destroys_if(it.call.program() != "wal-g" || it.flags.has("--confirm")))
+            .examples(&["restic -r repo forget --keep-last 1 --prune", "borg delete repo::a", "wal-g delete everything --confirm", "tmutil thinlocalsnapshots /"], &["restic forget --dry-run", "wal-g delete retain 3", "borg list repo"]),
+        ask("backup.remove-snapshot", "snapshot|snap delete|expire", "deletes backups").with("--delete --unsafe-ignore-source")
+            .examples(&["kopia snapshot delete k1 --delete", "kopia snap expire --all --delete"], &["kopia snapshot list", "kopia snapshot delete k1"]),
+    ]},
+    Tool { programs: "tarsnap", valued: "-f", instead: "List the archives, and let the user confirm.", rules: &[
+        ask("backup.tarsnap", "", "deletes backups").with("-d --nuke").examples(&["tarsnap -d -f monday", "tarsnap --nuke"], &["tarsnap -cf monday src"]),
     ]},
     Tool { programs: "duplicity", valued: "", instead: "Leave `--force` out to list what would go, and let the user confirm.", rules: &[
         ask("backup.duplicity", "remove-*", "deletes backups").with("--force").examples(&["duplicity remove-older-than 1M --force s3://a"], &["duplicity remove-older-than 1M s3://a"]),
@@ -40,10 +46,12 @@ pub const TOOLS: &[Tool] = &[
     Tool { programs: "rabbitmqctl rabbitmqadmin celery", valued: "-A -p -n", instead: DRAIN, rules: &[
         ask("queue.purge", "reset|force_reset|purge|purge_queue|delete|delete_queue|delete_vhost", "deletes queued messages")
             .examples(&["rabbitmqctl purge_queue jobs", "celery -A app purge -f"], &["rabbitmqctl list_queues"]),
+        ask("queue.celery-amqp", "amqp queue.purge|queue.delete", "deletes queued messages").examples(&["celery -A app amqp queue.purge jobs"], &["celery -A app amqp queue.declare jobs"]),
     ]},
     Tool { programs: "nats rpk pulsar-admin confluent kcl", valued: "", instead: DRAIN, rules: &[
-        ask("queue.remove", "... stream|str|kv|object|topic|topics|cluster|namespaces rm|del|delete|purge|trim-prefix", "deletes a stream and its messages")
-            .examples(&["nats stream purge ORDERS -f", "rpk topic delete orders"], &["nats stream ls"]),
+        ask("queue.remove", "... stream|str|st|ms|s|kv|object|topic|topics|cluster|namespaces rm|del|delete|delete-partitioned-topic|purge|trim|trim-prefix", "deletes a stream and its messages")
+            .does(|it| destroys_if(!matches!((&it.subcommand()[..], it.operands()), (["kv", "del" | "rm"], [_bucket, _key]))))
+            .examples(&["nats stream purge ORDERS -f", "nats s rm ORDERS", "nats kv del settings", "rpk topic delete orders", "rpk topic trim orders -o 9", "pulsar-admin topics delete-partitioned-topic a"], &["nats stream ls", "nats kv del settings colour"]),
     ]},
 ];
 

@@ -3,7 +3,7 @@
 use tenter::shell::is_among;
 
 use super::super::effect::Effect;
-use super::super::rule::{Tool, Use, ask, block, destroys_if};
+use super::super::rule::{Tool, Use, ask, block, destroys_if, is_one_of};
 
 const THE_USERS: &str = "If this is really wanted, it is the user's to run.";
 
@@ -30,8 +30,9 @@ pub const TOOLS: &[Tool] = &[
             .examples(&["parted -s /dev/sdb mklabel gpt"], &["parted /dev/sdb print"]),
     ]},
     Tool { programs: "diskutil", valued: "", instead: THE_USERS, rules: &[
-        block("disk.diskutil", "... erase*|zeroDisk|randomDisk|secureErase|partitionDisk|reformat|deleteContainer|deleteVolume", "erases a disk")
-            .examples(&["diskutil eraseDisk APFS X disk2", "diskutil apfs deleteVolume disk3s1"], &["diskutil list"]),
+        block("disk.diskutil", "", "erases a disk").does(diskutil)
+            .examples(&["diskutil eraseDisk APFS X disk2", "diskutil apfs deleteVolume disk3s1", "diskutil apfs deleteVolumeGroup 1", "diskutil zerodisk disk2"],
+                &["diskutil list", "diskutil erasevolume HFS+ RAM $(hdiutil attach -nomount ram://2048)"]),
     ]},
     Tool { programs: "cryptsetup", valued: "", instead: THE_USERS, rules: &[
         block("disk.cryptsetup", "luksFormat|luksErase|erase|luksKillSlot|luksRemoveKey", "makes an encrypted disk unreadable").does(on_device)
@@ -56,7 +57,7 @@ pub const TOOLS: &[Tool] = &[
             .examples(&["zfs destroy -r tank/data", "zpool destroy tank"], &["zfs destroy -nv tank/data", "zfs list"]),
     ]},
     Tool { programs: "btrfs", valued: "", instead: THE_USERS, rules: &[
-        ask("disk.btrfs", "sub* del*", "deletes a subvolume").examples(&["btrfs subvolume delete /data"], &["btrfs subvolume list /"]),
+        ask("disk.btrfs", "su* d*", "deletes a subvolume").examples(&["btrfs subvolume delete /data", "btrfs su d /data"], &["btrfs subvolume list /"]),
     ]},
     Tool { programs: "shutdown reboot poweroff halt", valued: "", instead: THE_USERS, rules: &[
         block("power.off", "", "shuts the machine down").without("-c -k -w --show --wtmp-only").examples(&["sudo shutdown -h now", "reboot"], &["shutdown -c", "last reboot"]),
@@ -91,8 +92,10 @@ pub const TOOLS: &[Tool] = &[
             .examples(&["gpg --delete-secret-keys ABCD"], &["gpg --list-secret-keys"]),
     ]},
     Tool { programs: "virsh lxc incus multipass limactl colima VBoxManage vboxmanage vagrant wsl wsl.exe", valued: "", instead: "Stop the machine instead, which keeps its disk.", rules: &[
-        ask("system.virtual-machine", "delete|undefine|vol-delete|vol-wipe|pool-delete|snapshot-delete|snapshot-revert|unregistervm|purge", "deletes a virtual machine or its disk")
-            .examples(&["virsh undefine db --remove-all-storage", "colima delete"], &["virsh shutdown db"]),
+        ask("system.virtual-machine", "delete|remove|rm|undefine|vol-delete|vol-wipe|pool-delete|snapshot-delete|snapshot-revert|unregistervm|purge", "deletes a virtual machine or its disk").does(virtual_machine)
+            .examples(&["virsh undefine db --remove-all-storage", "colima delete", "lxc rm db", "limactl remove db", "multipass delete -p db", "VBoxManage unregistervm db --delete"],
+                &["virsh shutdown db", "multipass delete db", "VBoxManage unregistervm db"]),
+        ask("system.lxc-volume", "storage volume delete|rm", "deletes a volume and the data in it").examples(&["lxc storage volume delete default data"], &["lxc storage volume list default"]),
         ask("system.vagrant", "destroy", "deletes a virtual machine").does(|it| destroys_if(it.call.program() == "vagrant"))
             .examples(&["vagrant destroy -f"], &["vagrant halt", "virsh destroy db"]),
         ask("system.wsl", "", "deletes a distribution with all its files").with("--unregister").examples(&["wsl --unregister Ubuntu"], &["wsl --list"]),
@@ -112,6 +115,27 @@ fn on_device(it: &Use) -> Vec<Effect> {
 fn format(it: &Use) -> Vec<Effect> {
     let is_ext = is_among("mke2fs mkfs.ext2 mkfs.ext3 mkfs.ext4", it.call.program());
     if is_ext && it.flags.has("-n") { Vec::new() } else { on_device(it) }
+}
+
+/// Its verbs may be in any case. A disk that was just made in memory holds nothing.
+fn diskutil(it: &Use) -> Vec<Effect> {
+    const ERASES: &str = "erase*|zerodisk|randomdisk|secureerase|partitiondisk|reformat|deletecontainer|deletevolume*";
+    let is_in_memory =
+        it.operands().last().and_then(|disk| it.line.producer(disk)).is_some_and(|call| {
+            call.program() == "hdiutil" && call.args.iter().any(|arg| arg.starts_with("ram://"))
+        });
+    destroys_if(
+        !is_in_memory && it.operands().iter().any(|word| is_one_of(ERASES, &word.to_lowercase())),
+    )
+}
+
+/// Multipass and VirtualBox keep the disk unless told otherwise, and WSL's operands are a command.
+fn virtual_machine(it: &Use) -> Vec<Effect> {
+    destroys_if(match (it.call.program(), it.subcommand().pop()) {
+        ("multipass", Some("delete")) => it.flags.has("-p --purge"),
+        (_, Some("unregistervm")) => it.flags.has("-delete --delete --delete-all"),
+        (program, _) => !program.starts_with("wsl"),
+    })
 }
 
 fn kill(it: &Use) -> Vec<Effect> {
