@@ -267,6 +267,8 @@ fn the_scripts_of_a_workspace_and_only_stale_make_targets_are_read() {
             ("yarn workspace @acme/web reset", "yarn workspace @acme/api reset"),
             ("npm run reset -w packages/web", "npm run reset -w packages/api"),
             ("pnpm -r reset", "pnpm -r build"),
+            ("pnpm -F unseen exec rm -rf ~", "pnpm -F unseen exec rm -rf dist"),
+            ("yarn workspace unseen prisma migrate reset", "yarn workspace unseen reset"),
             ("turbo run reset", "turbo run reset --filter @acme/api"),
             ("npx nx run-many -t reset", "npx nx run @acme/api:reset"),
             (

@@ -85,6 +85,9 @@ pub const TOOLS: &[Tool] = &[
             .examples(&["rsync -a .env.example .env"], &["rsync -a src/ web:/srv"]),
     ]},
     Tool { programs: "tar gtar bsdtar", valued: "", instead: UNPACK_ASIDE, rules: &[
+        ask("files.tar-create", "", "packs files away, or writes an archive over another file").does(pack)
+            .instead("Give the archive a name of its own, and delete the files once it is checked.")
+            .examples(&["tar czf /dev/null --remove-files ~/Documents", "tar czf .env src"], &["tar czf /tmp/a.tgz ~/Documents", "tar czf /tmp/a.tgz --remove-files dist"]),
         ask("files.tar", "", "unpacks an archive over uncommitted work").does(untar)
             .examples(&["git archive HEAD | tar x"], &["git archive HEAD | tar -xC /tmp", "tar czf src.tgz src"]),
     ]},
@@ -158,8 +161,8 @@ fn access(it: &Use) -> Vec<Effect> {
     )
 }
 
-fn untar(it: &Use) -> Vec<Effect> {
-    // In `tar xfC a.tar out`, the values follow the letters in their order.
+/// In `tar xfC a.tar out`, the values follow the letters in their order.
+fn tar_words(it: &Use) -> Vec<Arg> {
     let (mut args, mut words) = (it.call.args.iter().cloned().peekable(), Vec::new());
     for letter in args.next_if(|first| !first.starts_with('-')).unwrap_or_default().chars() {
         let flag = format!("-{letter}");
@@ -167,6 +170,38 @@ fn untar(it: &Use) -> Vec<Effect> {
         words.extend([flag.into()].into_iter().chain(value));
     }
     words.extend(args);
+    words
+}
+
+fn pack(it: &Use) -> Vec<Effect> {
+    let words = tar_words(it);
+    let flags = Flags::parse(&words, TAR_FLAGS);
+    let archive = flags.value("-f --file").filter(|file| file.as_str() != "-");
+    // Making an archive again is routine. Any other name is the slip of leaving its own out.
+    let is_archive = |file: &&Arg| {
+        let mut extensions = file.rsplit('/').next().unwrap_or(file).split('.').skip(1);
+        file.starts_with("/dev/")
+            || extensions.any(|it| is_among("tar tgz tbz tbz2 txz tzst gz bz2 xz zst zip", it))
+    };
+    let overwritten = archive.filter(|file| flags.has("-c --create") && !is_archive(file));
+    let mut effects =
+        Vec::from_iter(overwritten.map(|file| Effect::Overwrite { path: file.clone() }));
+    if flags.has("--remove-files") {
+        let dir = flags
+            .values("-C --dir[ectory]")
+            .fold(it.call.dir.clone(), |dir, next| join(&dir, next));
+        let paths =
+            flags.operands.iter().map(|path| path.with_text(join(&dir, path).to_string_lossy()));
+        match archive.is_some_and(|file| file.as_str() == "/dev/null") {
+            true => effects.push(Effect::Delete { paths: paths.collect(), recursive: true }),
+            false => effects.extend(paths.map(|path| Effect::Move { path })),
+        }
+    }
+    effects
+}
+
+fn untar(it: &Use) -> Vec<Effect> {
+    let words = tar_words(it);
     let flags = Flags::parse(&words, TAR_FLAGS);
     let spares = flags.has(
         "-k -O --backup --keep-old-files --skip-old-files --to-stdout --to-command --one-top-level",
