@@ -1,6 +1,7 @@
 //! Finds out which programs a hook starts, so that the same commands can be timed alone.
 //!
 //! For one run, `PATH` is `~/spy`, where each name of `~/bin` leads to the benchmark itself.
+//! A program that is started by its full path is not seen.
 
 use std::collections::BTreeMap;
 use std::os::unix::fs::symlink;

@@ -31,6 +31,7 @@ const GENERATED_FOLDERS: &str =
     "dist target generated __generated__ __pycache__ .git .next .nuxt .svelte-kit .tox";
 /// Only at the root, since `src/build/` is as likely to be written by hand.
 const OUTPUT_FOLDERS: &str = "build out coverage";
+/// Each starts with `.` or `_`, the only places where it is looked for.
 #[rustfmt::skip]
 const GENERATED_NAMES: &[&str] = &[
     ".min.", ".bundle.", ".generated.", ".gen.", "_generated.", ".pb.", "_pb2.", "_pb2_grpc.", ".g.dart",
@@ -129,9 +130,10 @@ pub fn is_vendored(path: &Path) -> bool {
 /// Built, minified or written by a tool, as far as the path tells.
 pub fn is_generated(path: &Path) -> bool {
     let name = folded_name(path);
+    let is_marked = |(at, _)| GENERATED_NAMES.iter().any(|mark| name[at..].starts_with(mark));
     is_under(path, GENERATED_FOLDERS)
         || folders(path).next().is_some_and(|first| is_among(OUTPUT_FOLDERS, first))
-        || GENERATED_NAMES.iter().any(|mark| name.contains(mark))
+        || name.match_indices(['.', '_']).any(is_marked)
 }
 
 /// `.env`, `.env.*` or `*.env`, unless it is a template or only declares types.
