@@ -164,6 +164,30 @@ fn wrappers_are_seen_through() {
                 "fly ssh console -u me -r ams -C 'x 1'; ansible web --user me -T 9 -a 'x 2'; ansible web --list-hosts -a x; adb -P 1 shell x 3",
                 &["[…] 1", "[…] 2", "[…] 3"],
             ),
+            (
+                "pixi run -e dev x 1; pixi run 'x 2 && x 3'; pixi run -n x; pixi run y 'a;x'",
+                &["1", "2", "3"],
+            ),
+            (
+                "hatch -e a run x 1; hatch run +py=3 a:x 2; hatch env run -e a -- x 3; hatch run x:y",
+                &["1", "2", "3"],
+            ),
+            (
+                "pdm run --venv a --working-dir /b x 1; pdm run -l x; rye run --pyproject a x 2",
+                &["[b] 1", "2"],
+            ),
+            (
+                "pipx run --pip-args a x 1; pipenv --python 3 run x 2; mamba run -r /a -e A=1 x 3",
+                &["1", "2", "3"],
+            ),
+            (
+                "direnv exec . x -- 1; direnv exec . y -- x; devbox run -c a x 2; dotenvx run -f a x 3",
+                &["--|1", "2", "3"],
+            ),
+            (
+                "aws --output json ecs execute-command --task a --interactive --command 'x 1'",
+                &["[…] 1"],
+            ),
             ("npx -y x@5 1; uv run --with y x 2; python3 -m x 3", &["1", "2", "3"]),
             ("ssh -p 22 host 'cd /srv && x ~'", &["[srv] ~"]),
             (

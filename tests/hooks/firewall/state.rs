@@ -156,6 +156,8 @@ fn a_search_is_judged_by_what_it_would_find() {
             ),
             ("find . -maxdepth 1 -type d -exec rm -r {} +", "find . -type d -empty -delete"),
             ("find shared/ -type f -delete", "find shared -type f -delete"),
+            ("find -dx ~ -name '*.pdf' -delete", "find -dx shared -type f -delete"),
+            ("find -xH -f shared -type f -delete", "find -x -f shared -type f -delete"),
             (
                 "find . | grep -E 'plan|pyc$' | xargs rm -rf",
                 "find . | grep -E '(__pycache__|\\.pyc$)' | xargs rm -rf",

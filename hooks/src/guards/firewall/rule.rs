@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tenter::shell::{Arg, Call, Flags, GitCall, Line, effects, glob, read_script};
+use tenter::shell::{Arg, Call, Flags, GitCall, Line, effects, glob, is_among, read_script};
 
 use super::effect::Effect;
 
@@ -79,6 +79,8 @@ pub const fn off<'a>(id: &'a str, words: &'a str, reason: &'a str) -> Rule<'a> {
 /// With one of these, no tool does anything.
 const REHEARSALS: &str = "--help -help --dry-run --dryrun --dryRun -dry-run --what-if";
 
+const H_IS_NOT_HELP: &str = "shutdown chown chgrp http https xh";
+
 impl<'a> Rule<'a> {
     pub const fn with(self, with: &'a str) -> Self {
         Self { with, ..self }
@@ -120,7 +122,7 @@ impl<'a> Rule<'a> {
                 .get(rest..)
                 .is_some_and(|rest| matches!(rest, [it] if it.as_str() == "help"))
             || call.args.last().is_some_and(|it| it.as_str() == "-h")
-                && call.program() != "shutdown";
+                && !is_among(H_IS_NOT_HELP, call.program());
         let applies = { needed }.all(|choice| flags.has(choice))
             && !(flags.has(self.without) || flags.has(REHEARSALS) || wants_help);
         applies.then(|| (self.effects)(&Use { line, index, call, flags, rest }))

@@ -52,7 +52,11 @@ impl Walker<'_> {
         let (wrapper, (flags, words)) =
             WRAPPERS.iter().find_map(|it| Some((it, it.read(call)?)))?;
         let entrypoint = flags.value("--entrypoint").filter(|it| !it.is_empty());
-        let words = &entrypoint.into_iter().chain(words).cloned().collect::<Vec<_>>()[..];
+        let mut words: Vec<_> = entrypoint.into_iter().chain(words).cloned().collect();
+        if call.program() == "hatch" {
+            drop_environment(&mut words);
+        }
+        let words = &words[..];
         if wrapper.takes == Takes::Builtin {
             return Some(self.nested(|walker| walker.call(words.to_vec())));
         }
@@ -71,6 +75,7 @@ impl Walker<'_> {
                 Vec::new()
             }
             Takes::Text => vec![join_words(words)],
+            Takes::TextOrWords if words.len() == 1 => vec![join_words(words)],
             Takes::EachText => words.iter().map(|word| word.text.clone()).collect(),
             Takes::Words if words.is_empty() && flags.has("-i -s --login --shell") => {
                 vec![self.line.text(&call.input)]
@@ -218,6 +223,14 @@ impl Walker<'_> {
             self.line.calls.get_mut(index).into_iter().for_each(|call| call.is_implied = true);
         }
         None
+    }
+}
+
+/// Hatch takes `+variable=value`, then `environment:program`.
+fn drop_environment(words: &mut Vec<Arg>) {
+    words.drain(..words.iter().take_while(|word| word.starts_with(['+', '-'])).count());
+    if let Some(first) = words.first_mut() {
+        *first = first.with_text(first.rsplit(':').next().unwrap_or_default());
     }
 }
 

@@ -69,12 +69,17 @@ pub struct Outcome {
 
 impl<'a> Search<'a> {
     pub fn parse(args: &'a [Arg]) -> Self {
-        let options = args.iter().take_while(|it| is_among("-H -L -P -E -x -s", it)).count();
+        // BSD's may be bundled, and its `-f` only says that a path follows.
+        let is_option = |word: &&Arg| {
+            word.strip_prefix('-')
+                .is_some_and(|rest| rest.chars().all(|it| "HLPEXdfsx".contains(it)))
+        };
+        let options = args.iter().take_while(is_option).count();
         let starts = args[options..].iter().take_while(|it| !it.starts_with(['-', '(', '!']));
         let mut search = Self {
             starts: starts.collect(),
             depths: (0, usize::MAX),
-            follows_links: args[..options].iter().any(|it| is_among("-H -L", it)),
+            follows_links: args[..options].iter().any(|it| it.contains(['H', 'L'])),
             test: Test::Fixed(Truth::Yes),
             has_action: false,
         };

@@ -32,10 +32,13 @@ pub const TOOLS: &[Tool] = &[
         ask("iac.pulumi-destroy", "destroy|down|dn", TEARS_DOWN).without("--preview-only").examples(&["pulumi destroy -y"], &["pulumi destroy --preview-only"]),
         ask("iac.pulumi-state", "stack|state|env rm|remove|delete", "deletes a stack's state").examples(&["pulumi stack rm prod --force"], &["pulumi stack ls"]),
     ]},
-    Tool { programs: "cdk aws-cdk sam serverless sls sst amplify copilot eb azd cdklocal", valued: "", instead: PLAN, rules: &[
-        ask("iac.teardown", "destroy|delete|remove|terminate|down", TEARS_DOWN).examples(&["npx cdk destroy --all", "sls remove --stage prod", "azd down"], &["cdk diff"]),
+    Tool { programs: "cdk aws-cdk sam serverless sls sst amplify copilot eb azd", valued: "", instead: PLAN, rules: &[
+        ask("iac.teardown", "destroy|delete|remove|terminate|down", TEARS_DOWN).examples(&["npx cdk destroy --all", "sls remove --stage prod", "azd down"], &["cdk diff", "cdklocal destroy"]),
         ask("iac.teardown-part", "app|env|svc|job|task|pipeline|stack delete|remove", TEARS_DOWN).does(|it| destroys_if(it.call.program() != "azd"))
             .examples(&["copilot app delete", "copilot job delete"], &["copilot app ls", "azd env remove dev"]),
+    ]},
+    Tool { programs: "serverless sls", valued: "-f -s --function --service --stage", instead: PLAN, rules: &[
+        ask("iac.serverless-service", "* remove", TEARS_DOWN).examples(&["serverless api remove"], &["serverless api deploy", "sls invoke -f remove"]),
     ]},
     Tool { programs: "aws-nuke cloud-nuke", valued: "", instead: PLAN, rules: &[
         ask("iac.nuke", "", "deletes everything in an account").without("--list-resource-types").does(nuke)
@@ -81,6 +84,17 @@ pub const TOOLS: &[Tool] = &[
     Tool { programs: "aliyun ibmcloud", valued: "", instead: CONFIRM, rules: &[
         ask("cloud.delete-operation", "* Delete*|*-delete", "deletes a cloud resource")
             .examples(&["aliyun ecs DeleteInstance --InstanceId i-1", "ibmcloud is instance-delete web"], &["aliyun ecs DescribeInstances", "ibmcloud is instances"]),
+    ]},
+    Tool { programs: "exo yc", valued: "", instead: DRY_RUN, rules: &[
+        ask("cloud.storage-remove", "storage ... rb|purge|delete-object|delete-objects", "deletes stored objects")
+            .examples(&["exo storage rb -r sos://a", "exo storage purge sos://a/", "yc storage s3api delete-objects --bucket a"], &["exo storage list sos://a", "yc storage s3api delete-object-tagging --bucket a"]),
+    ]},
+    Tool { programs: "exo", valued: "", instead: CONFIRM, rules: &[
+        ask("cloud.exo-reset", "* instance reset", "erases a machine's disk").examples(&["exo compute instance reset web -f"], &["exo compute instance reboot web"]),
+    ]},
+    Tool { programs: "openstack", valued: "", instead: CONFIRM, rules: &[
+        ask("cloud.openstack", "project|volume cleanup|revert", "deletes a project's resources, or what was written to a volume")
+            .examples(&["openstack project cleanup --project shop", "openstack volume revert monday"], &["openstack project cleanup --dry-run --project shop", "openstack server resize revert web"]),
     ]},
     Tool { programs: "civo", valued: "", instead: CONFIRM, rules: &[
         ask("cloud.civo-remove", "* remove", "deletes a cloud resource").examples(&["civo instance remove web -y"], &["civo instance show web"]),

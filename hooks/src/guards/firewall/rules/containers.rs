@@ -35,7 +35,7 @@ pub const TOOLS: &[Tool] = &[
     Tool { programs: "helm helmfile", valued: "-n -f -e --namespace --kube-context", instead: SHOW_FIRST, rules: &[
         ask("kubernetes.helm", "uninstall|delete|del|un|destroy", "removes a release with its resources").examples(&["helm uninstall db -n prod", "helmfile destroy"], &["helm repo remove old", "helm upgrade db ."]),
     ]},
-    Tool { programs: "eksctl kops doks flux argocd velero istioctl kubeadm talosctl skaffold", valued: "", instead: SHOW_FIRST, rules: &[
+    Tool { programs: "eksctl kops flux argocd velero istioctl kubeadm talosctl skaffold", valued: "", instead: SHOW_FIRST, rules: &[
         ask("kubernetes.teardown", "... delete|destroy|uninstall|reset", "tears down a cluster or what runs in it").does(teardown)
             .examples(&["eksctl delete cluster --name prod", "argocd app delete shop", "kubeadm reset -f", "talosctl cluster destroy", "kops delete cluster a --yes"], &["eksctl get cluster", "kops delete cluster a"]),
     ]},

@@ -1,6 +1,6 @@
 //! Database clients, whose statements are read, and the tools that come with them.
 
-use tenter::shell::Arg;
+use tenter::shell::{Arg, is_among};
 
 use super::super::effect::Effect;
 use super::super::rule::{Tool, Use, ask};
@@ -15,13 +15,17 @@ pub const TOOLS: &[Tool] = &[
     Tool {
         programs: "sql psql pgcli mysql mariadb mycli mysqlsh sqlcmd sqlplus clickhouse clickhouse-client cockroach cqlsh snowsql snow usql trino presto beeline spark-sql isql",
         valued: "-c -e -f -i -q -Q -p? --command --execute --file --query --filename --queries-file", instead: BACK_UP, rules: &[
-        ask("database.sql", "", "loses data").does(sql)
-            .examples(&["psql -c 'DROP TABLE users'", "echo 'delete from t' | mysql -psecret shop", "echo 'DROP TABLE t' > q.txt; sqlcmd -i q.txt"], &["psql -c 'DELETE FROM t WHERE id = 1'", "mysql -e \"select 'drop table t'\""]),
+        ask("database.sql", "", "loses data").does(client)
+            .examples(&["psql -c 'DROP TABLE users'", "echo 'delete from t' | mysql -psecret shop", "echo 'DROP TABLE t' > q.txt; sqlcmd -i q.txt",
+                "echo 'DROP TABLE t' > q.sql; sqlplus me@db @q", "echo 'DROP TABLE t' > q.txt; usql -q -f q.txt pg:", "cockroach sql -e 'DROP TABLE t'"],
+                &["cockroach demo -e 'DROP TABLE rides'", "echo 'SELECT 1' > q.sql; sqlplus me@db @q", "psql -c 'DELETE FROM t WHERE id = 1'", "mysql -e \"select 'drop table t'\""]),
     ]},
-    Tool { programs: "sqlite3 sqlite duckdb litecli sqlite-utils", valued: "-c -cmd -init -newline -nullvalue -separator -vfs", instead: BACK_UP, rules: &[
+    Tool { programs: "sqlite3 sqlite duckdb litecli sqlite-utils", valued: "-c -f -s -cmd -init -newline -nullvalue -separator -storage-version -vfs", instead: BACK_UP, rules: &[
         ask("database.sqlite-utils", "drop-table", "drops a table").examples(&["sqlite-utils drop-table app.db users"], &["sqlite-utils tables app.db"]),
-        ask("database.sqlite", "", "loses data").without("-readonly --readonly").does(sql_in_file)
-            .examples(&["sqlite3 app.db 'DELETE FROM users'", "sqlite-utils query app.db 'DROP TABLE t'", "litecli -e 'DROP TABLE t' app.db"], &["sqlite3 :memory: 'DROP TABLE t'", "sqlite3 -table /tmp/t.db 'DROP TABLE t'", "sqlite3 -readonly app.db 'DELETE FROM users'",
+        ask("database.sqlite", "", "loses data").without("-readonly --readonly -format -format-file").does(sql_in_file)
+            .examples(&["sqlite3 app.db 'DELETE FROM users'", "sqlite-utils query app.db 'DROP TABLE t'", "litecli -e 'DROP TABLE t' app.db",
+                "echo 'DROP TABLE t' > /tmp/q.txt; duckdb -f /tmp/q.txt app.db", "echo 'DROP TABLE t' > /tmp/q.txt; duckdb -init /tmp/q.txt app.db"],
+                &["duckdb -s 'DROP TABLE t'", "echo 'DROP TABLE t' > q.sql; duckdb -f q.sql", "sqlite3 :memory: 'DROP TABLE t'", "sqlite3 -table /tmp/t.db 'DROP TABLE t'", "sqlite3 -readonly app.db 'DELETE FROM users'",
                 "sqlite-utils query /tmp/t.db 'DROP TABLE t'", "sqlite-utils memory a.csv 'DELETE FROM a'", "litecli -e 'DROP TABLE t' /tmp/t.db"]),
     ]},
     Tool { programs: "mongosh mongo", valued: "-f --eval --file", instead: BACK_UP, rules: &[
@@ -60,14 +64,22 @@ pub const TOOLS: &[Tool] = &[
         ask("database.influx", "", "loses data").with("-execute").does(sql).examples(&["influx -execute 'DROP DATABASE m'"], &["influx -execute 'SHOW DATABASES'"]),
     ]},
     Tool { programs: "curl http https xh", valued: "-X -H -d -u -o -w --request --header --data --user", instead: "Take a snapshot first, and let the user confirm.", rules: &[
-        ask("database.http-delete", "", "deletes a whole index, database or hosted resource").does(http_delete)
-            .examples(&["curl -X DELETE localhost:9200/orders", "curl -XDELETE https://api.github.com/repos/a/b", "http -a me:word DELETE :9200/orders"],
-                &["curl -X DELETE localhost:9200/orders/_doc/1", "curl -X DELETE localhost:9200/_pit", "http -a me:word :9200/orders", "curl -X DELETE localhost:3000/api/items/1"]),
+        ask("database.http-delete", "", "deletes a whole index, database or hosted resource").without("--offline --curl --curl-long").does(http_delete)
+            .examples(&["curl -X DELETE localhost:9200/orders", "curl -XDELETE https://api.github.com/repos/a/b", "http -a me:word DELETE :9200/orders", "xh delete :9200/orders -h",
+                "curl -X DELETE 'localhost:8108/collections/a/documents?truncate=true'"],
+                &["xh --offline delete :9200/orders", "curl -X DELETE localhost:5984/_session", "curl -X DELETE localhost:8108/collections/a/documents/1",
+                "curl -X DELETE localhost:9200/orders/_doc/1", "curl -X DELETE localhost:9200/_pit", "http -a me:word :9200/orders", "curl -X DELETE localhost:3000/api/items/1"]),
     ]},
 ];
 
 pub fn sql(it: &Use) -> Vec<Effect> {
     statement(it, Dialect::Sql, None)
+}
+
+/// CockroachDB's demo is a cluster in memory.
+fn client(it: &Use) -> Vec<Effect> {
+    let is_demo = it.call.program() == "cockroach" && it.flags.operand(0) == Some("demo");
+    if is_demo { Vec::new() } else { sql(it) }
 }
 
 fn sql_in_file(it: &Use) -> Vec<Effect> {
@@ -89,18 +101,28 @@ fn statement(it: &Use, dialect: Dialect, file: Option<Arg>) -> Vec<Effect> {
         words().map(|word| it.line.text(word)).chain([it.line.text(&it.call.input)]).collect();
     let is_script =
         |word: &&Arg| [".sql", ".js", ".cql", ".cypher"].iter().any(|it| word.ends_with(it));
+    // `-q` takes a value in some clients only, so in the others it hides an `-f` after it.
+    let after_f = it
+        .call
+        .args
+        .windows(2)
+        .filter(|pair| is_among("-f -qf --file", &pair[0]))
+        .map(|pair| &pair[1]);
     let named = words()
         .filter(is_script)
-        .chain(it.flags.values("-f -i --file --filename --queries-file"))
-        .map(|it| it.trim_start_matches('@').to_owned());
+        .chain(it.flags.values("-f -i -init --file --filename --queries-file"))
+        .chain(after_f)
+        .map(|it| it.text.clone());
     let included = texts.iter().flat_map(|text| statements::included_files(text));
-    let files: Vec<_> = named.chain(included).take(64).filter_map(|file| it.read(&file)).collect();
-    texts.extend(files);
+    let mut files: Vec<_> = named.chain(included).take(64).collect();
+    files.sort();
+    files.dedup();
+    texts.extend(files.iter().filter_map(|file| it.read(file)));
     let phrase = texts.iter().find_map(|text| statements::destructive(dialect, text));
     Vec::from_iter(phrase.map(|phrase| Effect::Statement { phrase, file }))
 }
 
-fn redis(it: &Use) -> Vec<Effect> {
+pub fn redis(it: &Use) -> Vec<Effect> {
     let command = it.operands().iter().map(|it| it.as_str()).collect::<Vec<_>>().join(" ");
     let lists_every_key = |call: &tenter::shell::Call| {
         let pattern = call
@@ -152,8 +174,9 @@ fn http_delete(it: &Use) -> Vec<Effect> {
         let parts = path.split('/').filter(|it| !it.is_empty()).count();
         let fits =
             |(mark, most): &(&str, usize)| host.contains(mark) && (1..=*most).contains(&parts);
-        // A point in time is only a search's cursor.
-        path != "_pit" && WHOLE_THINGS.iter().any(fits)
+        let truncates = host.contains(":8108") && url.contains("truncate=true");
+        // These are only a search's cursor and a login.
+        truncates || !is_among("_pit _session", path) && WHOLE_THINGS.iter().any(fits)
     };
     let deletes = methods.any(|it| it.eq_ignore_ascii_case("delete"));
     super::super::rule::destroys_if(deletes && it.operands().iter().any(is_whole))

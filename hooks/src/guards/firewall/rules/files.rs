@@ -37,7 +37,8 @@ const RSYNC_FLAGS: &str = "-e -f -B -M -T --address --backup-dir --block-size --
     --temp-dir --timeout --usermap";
 const TAR_FLAGS: &str = "-b -C -f -F -g -H -I -K -L -N -T -V -X --blocking-factor --checkpoint-action --dir[ectory] --exclude --exclude-from \
     --file --files-from --format --group --listed-incremental --mode --mtime --newer --owner --starting-file --strip[-components] --suffix \
-    --to-command --transform --use-compress-program --warning --xattrs-exclude --xattrs-include --xform";
+    --to-command --transform --use-compress-program --warning --xattrs-exclude --xattrs-include --xform \
+    --cd --gid --gname --options --uid --uname";
 const UNPACK_ASIDE: &str = "Unpack it into a new folder, and copy over the files that you mean.";
 
 /// A call's work on files, with the rule for each effect and whether a redirect has it.
@@ -89,7 +90,7 @@ pub const TOOLS: &[Tool] = &[
             .instead("Give the archive a name of its own, and delete the files once it is checked.")
             .examples(&["tar czf /dev/null --remove-files ~/Documents", "tar czf .env src"], &["tar czf /tmp/a.tgz ~/Documents", "tar czf /tmp/a.tgz --remove-files dist"]),
         ask("files.tar", "", "unpacks an archive over uncommitted work").does(untar)
-            .examples(&["git archive HEAD | tar x"], &["git archive HEAD | tar -xC /tmp", "tar czf src.tgz src"]),
+            .examples(&["git archive HEAD | tar x", "git archive HEAD | bsdtar -x --uid 0"], &["git archive HEAD | bsdtar -x --cd=/tmp", "git archive HEAD | tar -xC /tmp", "tar czf src.tgz src"]),
     ]},
     Tool { programs: "unzip", valued: "-d -P", instead: UNPACK_ASIDE, rules: &[
         ask("files.unzip", "", "unpacks an archive over uncommitted work").with("-o").without("-c -l -n -p -t -T -v -z -Z").does(unzip)
@@ -97,7 +98,7 @@ pub const TOOLS: &[Tool] = &[
     ]},
     Tool { programs: "chmod chown chgrp setfacl", valued: "--reference", instead: "Change only the files that need it.", rules: &[
         ask("system.access", "", "changes who may use system files").without("--test").does(access)
-            .examples(&["sudo chown -R me /usr/lib/x", "chmod 777 /etc/shadow"], &["chmod -R u+w src", "chmod 600 ~/.ssh/config", "chmod 0644 /etc/hosts", "setfacl --test -R -b /etc", "sudo chown -R me ~/.npm"]),
+            .examples(&["sudo chown -R me /usr/lib/x", "chmod 777 /etc/shadow", "chgrp -R me /usr/lib/x -h"], &["chmod -R u+w src", "chmod 600 ~/.ssh/config", "chmod 0644 /etc/hosts", "setfacl --test -R -b /etc", "sudo chown -R me ~/.npm"]),
     ]},
 ];
 
@@ -216,7 +217,7 @@ fn untar(it: &Use) -> Vec<Effect> {
                 .map(|file| normalize(&it.call.path(file))),
             is_zip: false,
             into: flags
-                .values("-C --dir[ectory]")
+                .values("-C --cd --dir[ectory]")
                 .fold(it.call.dir.clone(), |dir, next| join(&dir, next)),
             members: flags.operands.iter().map(|&it| it.clone()).collect(),
             excluded: flags.values("--exclude").cloned().collect(),

@@ -1,11 +1,12 @@
 //! Hosting platforms, forges and package registries.
 
 use super::super::effect::Effect;
-use super::super::rule::{Tool, Use, ask, destroys_if};
+use super::super::rule::{Tool, Use, ask, destroys_if, is_one_of};
 use super::cloud::{CONFIRM, unless_under};
-use super::databases::{BACK_UP, sql};
+use super::databases::{BACK_UP, redis, sql};
 
 const DELETES: &str = "deletes a hosted resource and its data";
+const RESTORES: &str = "replaces what a database holds with a backup";
 const DEPRECATE: &str = "Publish a fixed version, and deprecate the old one.";
 
 #[rustfmt::skip]
@@ -50,10 +51,22 @@ pub const TOOLS: &[Tool] = &[
         ask("hosting.convex-import", "import", "replaces the rows that the tables hold").with("--replace --replace-all")
             .examples(&["npx convex import --replace-all a.zip"], &["npx convex import --append a.zip"]),
     ]},
+    Tool { programs: "render", valued: "-c --command", instead: BACK_UP, rules: &[
+        ask("hosting.render-sql", "psql", "loses data").does(sql).examples(&["render psql db -c 'DROP TABLE a'"], &["render psql db -c 'SELECT 1'"]),
+    ]},
+    Tool { programs: "upstash", valued: "--db-url --db-token", instead: CONFIRM, rules: &[
+        ask("hosting.upstash-redis", "redis exec", "loses data").does(redis).examples(&["upstash redis exec --db-url u FLUSHALL"], &["upstash redis exec --db-url u GET a"]),
+        ask("hosting.upstash-restore", "redis backup restore", RESTORES).examples(&["upstash redis backup restore --db-id 1 --backup-id 2"], &["upstash redis backup list --db-id 1"]),
+    ]},
+    Tool { programs: "atlas", valued: "", instead: CONFIRM, rules: &[
+        ask("hosting.atlas-restore", "backup|backups restore|restores start automated|pointInTime", RESTORES)
+            .examples(&["atlas backups restores start automated --targetClusterName a"], &["atlas backups restores start download --clusterName a"]),
+    ]},
     Tool { programs: "fly flyctl vercel vc railway wrangler supabase turso pscale neonctl neon render koyeb atlas upstash modal cf kamal convex", valued: "-a --app", instead: CONFIRM, rules: &[
         ask("hosting.delete", "... destroy|delete|remove|rm|purge|delete-vectors|delete-service|delete-space|delete-org", DELETES).without("--local")
-            .does(|it| unless_under(it, "auth|config|alias|context|run|ssh|exec|logs|deploy|migration|migrate|telemetry|dev|shell|ai-files"))
-            .examples(&["fly apps destroy shop", "vercel remove shop --yes", "wrangler r2 bucket delete a", "wrangler queues purge jobs", "turso db destroy a", "cf delete-service db -f"], &["fly deploy", "npx convex ai-files remove", "vercel alias rm a.example.com"]),
+            .does(hosted_delete)
+            .examples(&["fly apps destroy shop", "vercel remove shop --yes", "wrangler r2 bucket delete a", "wrangler queues purge jobs", "turso db destroy a", "cf delete-service db -f", "render pg delete db --confirm"],
+                &["render pg delete db", "fly deploy", "npx convex ai-files remove", "vercel alias rm a.example.com"]),
     ]},
     Tool { programs: "npm pnpm yarn bun", valued: "", instead: DEPRECATE, rules: &[
         ask("registry.unpublish", "unpublish", "removes a published package, whose version can never be used again").examples(&["npm unpublish pkg@1.0.0"], &["npm uninstall pkg", "npm publish"]),
@@ -61,13 +74,22 @@ pub const TOOLS: &[Tool] = &[
     Tool { programs: "cargo gem", valued: "", instead: DEPRECATE, rules: &[
         ask("registry.yank", "yank", "withdraws a published version").without("--undo").examples(&["cargo yank --version 1.0.0", "gem yank a -v 1.0.0"], &["cargo yank --undo --version 1.0.0"]),
     ]},
-    Tool { programs: "dotnet nuget pod crane skopeo oras regctl", valued: "", instead: DEPRECATE, rules: &[
+    Tool { programs: "dotnet nuget nuget.exe pod crane skopeo oras regctl", valued: "", instead: DEPRECATE, rules: &[
         ask("registry.delete", "... delete", "removes a published package or image").does(|it| unless_under(it, "run|test|user-secrets|new|tool"))
-            .examples(&["dotnet nuget delete A 1.0.0", "crane delete registry.example.com/a:1", "pod trunk delete A 1.0"], &["dotnet nuget push a.nupkg"]),
+            .examples(&["dotnet nuget delete A 1.0.0", "crane delete registry.example.com/a:1", "pod trunk delete A 1.0", "nuget.exe delete A 1.0"], &["nuget.exe push a.nupkg", "dotnet nuget push a.nupkg"]),
         ask("registry.remove", "manifest|tag del|remove|rm", "removes a published image")
             .examples(&["regctl tag rm registry.example.com/a:1", "oras manifest rm registry.example.com/a:1"], &["regctl tag ls registry.example.com/a", "dotnet remove package A"]),
     ]},
 ];
+
+/// Without `--confirm`, Render only shows which database would go.
+fn hosted_delete(it: &Use) -> Vec<Effect> {
+    const HARMLESS: &str = "auth|config|alias|context|run|ssh|exec|logs|deploy|migration|migrate|telemetry|dev|shell|ai-files";
+    let is_preview = it.call.program() == "render"
+        && !it.flags.has("--confirm")
+        && it.subcommand().iter().any(|word| is_one_of("pg|postgres|kv|keyvalues", word));
+    if is_preview { Vec::new() } else { unless_under(it, HARMLESS) }
+}
 
 /// Wrangler works on a local stand-in unless it is told otherwise.
 fn hosted_sql(it: &Use) -> Vec<Effect> {

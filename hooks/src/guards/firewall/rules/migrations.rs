@@ -39,9 +39,9 @@ pub const TOOLS: &[Tool] = &[
     Tool { programs: "alembic flask", valued: "-c -n -x --app", instead: MIGRATE, rules: &[
         ask("migration.alembic", "... downgrade base", RESETS).without("--sql").examples(&["alembic downgrade base", "flask db downgrade base"], &["alembic downgrade -1"]),
     ]},
-    Tool { programs: "artisan sail", valued: "", instead: MIGRATE, rules: &[
-        ask("migration.laravel", "... migrate:fresh|migrate:reset|migrate:refresh|db:wipe", RESETS).without("--pretend")
-            .examples(&["php artisan migrate:fresh --seed", "sail artisan db:wipe"], &["php artisan migrate"]),
+    Tool { programs: "artisan sail", valued: "--step", instead: MIGRATE, rules: &[
+        ask("migration.laravel", "... migrate:fresh|migrate:reset|migrate:refresh|db:wipe", RESETS).without("--pretend").does(laravel)
+            .examples(&["php artisan migrate:fresh --seed", "sail artisan db:wipe", "php artisan migrate:refresh", "php artisan migrate:fresh --step"], &["php artisan migrate", "php artisan migrate:refresh --step=1"]),
     ]},
     Tool { programs: "console symfony doctrine", valued: "", instead: MIGRATE, rules: &[
         ask("migration.doctrine", "... *:*:*", RESETS).without("--dump-sql --append").does(doctrine)
@@ -61,7 +61,7 @@ pub const TOOLS: &[Tool] = &[
         ask("migration.knex", "migrate:rollback", RESETS).with("--all").examples(&["knex migrate:rollback --all"], &["knex migrate:rollback"]),
     ]},
     Tool { programs: "mix", valued: "", instead: MIGRATE, rules: &[
-        ask("migration.ecto", "... ecto.drop*|ecto.reset*|ash.reset", RESETS).does(unless_for_tests).examples(&["mix ecto.reset", "mix do ecto.drop, ecto.create"], &["mix ecto.migrate"]),
+        ask("migration.ecto", "... ecto.drop*|ecto.reset*|ash.reset|ash.tear_down|ash_postgres.drop", RESETS).does(unless_for_tests).examples(&["mix ecto.reset", "mix do ecto.drop, ecto.create", "mix ash.tear_down", "mix ash_postgres.drop"], &["mix ecto.migrate", "mix ash.setup"]),
         ask("migration.ecto-rollback", "ecto.rollback", RESETS).with("--all").examples(&["mix ecto.rollback --all"], &["mix ecto.rollback"]),
     ]},
     Tool { programs: "flyway liquibase dbmate goose sea-orm-cli atlas", valued: "-dir", instead: MIGRATE, rules: &[
@@ -70,8 +70,11 @@ pub const TOOLS: &[Tool] = &[
             .examples(&["flyway clean", "liquibase dropAll", "goose postgres \"$URL\" reset", "atlas schema clean -u \"$URL\""], &["flyway migrate", "dbmate up", "goose create reset sql"]),
         ask("migration.goose-zero", "... down-to 0", RESETS).examples(&["goose down-to 0"], &["goose down-to 20240101"]),
     ]},
-    Tool { programs: "mvn mvnw gradle gradlew", valued: "", instead: MIGRATE, rules: &[
-        ask("migration.jvm", "... flyway:clean|*flywayClean|liquibase:dropAll|dropAll", RESETS).examples(&["./mvnw flyway:clean", "./gradlew flywayClean"], &["mvn clean install"]),
+    Tool { programs: "mvn mvnw gradle gradlew", valued: "-D -P -x --exclude-task", instead: MIGRATE, rules: &[
+        ask("migration.jvm", "... flyway:clean|*flywayClean|dropAll|*:dropAll|*liquibaseDropAll", RESETS)
+            .does(|it| destroys_if(!(it.call.program().starts_with("gradle") && it.flags.has("-m"))))
+            .examples(&["./mvnw -am flyway:clean", "mvn liquibase:dropAll", "./gradlew -Pname=max flywayClean", "gradle :db:dropAll", "gradle liquibaseDropAll"],
+                &["mvn clean install", "gradle -m flywayClean", "gradle build -x flywayClean"]),
     ]},
     Tool { programs: "migrate", valued: "-path -database -source", instead: MIGRATE, rules: &[
         ask("migration.migrate", "drop|down", RESETS).does(|it| destroys_if(it.operands().is_empty()))
@@ -87,11 +90,19 @@ pub const TOOLS: &[Tool] = &[
         ask("migration.ef-zero", "... database update 0", RESETS).examples(&["dotnet ef database update 0"], &["dotnet ef database update"]),
     ]},
     Tool { programs: "wp drush", valued: "", instead: MIGRATE, rules: &[
-        ask("migration.wordpress", "db|site drop|reset|clean|empty", RESETS).examples(&["wp db reset --yes"], &["wp db export"]),
+        ask("migration.wordpress", "db|site drop|reset|clean|empty|delete", RESETS).without("--keep-tables")
+            .examples(&["wp db reset --yes", "wp site empty", "wp site delete 2"], &["wp db export", "wp site delete 2 --keep-tables", "wp site option delete a"]),
         ask("migration.drupal", "... sql-drop|sql:drop|sql-sync|sql:sync|site-install|site:install|si|sin", RESETS).examples(&["drush sql:drop -y", "drush @prod sql-drop", "drush sin", "drush sql:sync @self @prod"], &["drush cr"]),
         ask("migration.cms-query", "", "loses data").does(sql).instead(BACK_UP).examples(&["wp db query 'TRUNCATE wp_posts'"], &["wp db query 'SELECT 1'"]),
     ]},
 ];
+
+/// With a number of steps, a refresh is an ordinary rollback.
+fn laravel(it: &Use) -> Vec<Effect> {
+    let has_steps =
+        it.flags.value("--step").is_some_and(|steps| steps.parse().is_ok_and(|n: u32| n > 0));
+    destroys_if(!(has_steps && it.subcommand().ends_with(&["migrate:refresh"])))
+}
 
 /// Symfony lets each part of a name be cut short. Without `--force`, a drop only says what it would do.
 fn doctrine(it: &Use) -> Vec<Effect> {

@@ -1,7 +1,7 @@
 //! Object storage, backups and queues.
 
 use super::super::effect::Effect;
-use super::super::rule::{Tool, Use, ask, destroys_if};
+use super::super::rule::{Tool, Use, ask, destroys_if, is_one_of};
 
 pub const DRY_RUN: &str = "List what would go with a dry run, and let the user confirm.";
 const REMOVES: &str = "deletes stored objects";
@@ -45,13 +45,18 @@ pub const TOOLS: &[Tool] = &[
     ]},
     Tool { programs: "rabbitmqctl rabbitmqadmin celery", valued: "-A -p -n", instead: DRAIN, rules: &[
         ask("queue.purge", "reset|force_reset|purge|purge_queue|delete|delete_queue|delete_vhost", "deletes queued messages")
-            .examples(&["rabbitmqctl purge_queue jobs", "celery -A app purge -f"], &["rabbitmqctl list_queues"]),
+            .does(|it| destroys_if(it.subcommand() != ["delete"] || it.operand(0).is_some_and(|kind| is_one_of("queue|stream|vhost", &kind))))
+            .examples(&["rabbitmqctl purge_queue jobs", "celery -A app purge -f", "rabbitmqadmin delete queue name=jobs"], &["rabbitmqctl list_queues", "rabbitmqadmin delete policy name=a"]),
+        ask("queue.rabbitmq", "queues|streams|vhosts delete|delete_multiple|purge", "deletes queued messages")
+            .examples(&["rabbitmqadmin queues delete --name jobs", "rabbitmqadmin vhosts delete_multiple --name-pattern a --approve"], &["rabbitmqadmin queues list", "rabbitmqadmin bindings delete"]),
         ask("queue.celery-amqp", "amqp queue.purge|queue.delete", "deletes queued messages").examples(&["celery -A app amqp queue.purge jobs"], &["celery -A app amqp queue.declare jobs"]),
     ]},
     Tool { programs: "nats rpk pulsar-admin confluent kcl", valued: "", instead: DRAIN, rules: &[
         ask("queue.remove", "... stream|str|st|ms|s|kv|object|topic|topics|cluster|namespaces rm|del|delete|delete-partitioned-topic|purge|trim|trim-prefix", "deletes a stream and its messages")
             .does(|it| destroys_if(!matches!((&it.subcommand()[..], it.operands()), (["kv", "del" | "rm"], [_bucket, _key]))))
             .examples(&["nats stream purge ORDERS -f", "nats s rm ORDERS", "nats kv del settings", "rpk topic delete orders", "rpk topic trim orders -o 9", "pulsar-admin topics delete-partitioned-topic a"], &["nats stream ls", "nats kv del settings colour"]),
+        ask("queue.kcl", "... admin|group delete|delete-records|offset-delete", "deletes messages, or a group's place in them").does(|it| destroys_if(it.call.program() == "kcl"))
+            .examples(&["kcl admin delete-records orders:p0,o9", "kcl group delete workers"], &["kcl group describe workers", "kcl acl delete"]),
     ]},
 ];
 

@@ -52,7 +52,7 @@ pub const TOOLS: &[Tool] = &[
     Tool { programs: "lvremove vgremove pvremove lvreduce pvcreate", valued: "", instead: THE_USERS, rules: &[
         block("disk.lvm", "", "destroys a volume").without("-t --test").examples(&["lvremove -f vg0/data"], &["lvremove --test vg0/data"]),
     ]},
-    Tool { programs: "zfs zpool", valued: "", instead: "Try it with `-nv` first, and show the user.", rules: &[
+    Tool { programs: "zfs zpool", valued: "", instead: "Show the user what would go, and let them confirm. `zfs destroy` lists it with `-nv`.", rules: &[
         ask("disk.zfs", "destroy|rollback|labelclear", "destroys a dataset or what was written to it").without("-n")
             .examples(&["zfs destroy -r tank/data", "zpool destroy tank"], &["zfs destroy -nv tank/data", "zfs list"]),
     ]},
@@ -92,10 +92,12 @@ pub const TOOLS: &[Tool] = &[
             .examples(&["gpg --delete-secret-keys ABCD"], &["gpg --list-secret-keys"]),
     ]},
     Tool { programs: "virsh lxc incus multipass limactl colima VBoxManage vboxmanage vagrant wsl wsl.exe", valued: "", instead: "Stop the machine instead, which keeps its disk.", rules: &[
-        ask("system.virtual-machine", "delete|remove|rm|undefine|vol-delete|vol-wipe|pool-delete|snapshot-delete|snapshot-revert|unregistervm|purge", "deletes a virtual machine or its disk").does(virtual_machine)
-            .examples(&["virsh undefine db --remove-all-storage", "colima delete", "lxc rm db", "limactl remove db", "multipass delete -p db", "VBoxManage unregistervm db --delete"],
+        ask("system.virtual-machine", "delete|remove|rm|undefine|vol-delete|vol-wipe|pool-delete|snapshot-delete|snapshot-revert|unregistervm|purge|rebuild", "deletes a virtual machine or its disk").does(virtual_machine)
+            .examples(&["virsh undefine db --remove-all-storage", "colima delete", "lxc rm db", "incus rebuild images:debian/12 db", "limactl remove db", "multipass delete -p db", "VBoxManage unregistervm db --delete"],
                 &["virsh shutdown db", "multipass delete db", "VBoxManage unregistervm db"]),
         ask("system.lxc-volume", "storage volume delete|rm", "deletes a volume and the data in it").examples(&["lxc storage volume delete default data"], &["lxc storage volume list default"]),
+        ask("system.incus-snapshot", "snapshot delete|rm|restore", "deletes a snapshot, or what was written since").does(|it| destroys_if(it.call.program() == "incus"))
+            .examples(&["incus snapshot delete db monday", "incus snapshot restore db monday"], &["incus snapshot create db monday"]),
         ask("system.vagrant", "destroy", "deletes a virtual machine").does(|it| destroys_if(it.call.program() == "vagrant"))
             .examples(&["vagrant destroy -f"], &["vagrant halt", "virsh destroy db"]),
         ask("system.wsl", "", "deletes a distribution with all its files").with("--unregister").examples(&["wsl --unregister Ubuntu"], &["wsl --list"]),

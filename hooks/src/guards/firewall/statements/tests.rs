@@ -56,6 +56,8 @@ fn each_loss_is_named_and_its_neighbour_passes() {
 fn included_files_are_listed() {
     let text = "\\i a.sql\r\n\\ir 'b c.sql'\n.read d.sql\nSELECT 1; SOURCE e.sql;\n-- \\i no\nSELECT\nsource FROM t, '\n\\i no'";
     assert_eq!(included_files(text), ["a.sql", "b c.sql", "d.sql", "e.sql"]);
+    let text = "@a 1\n@@./b.pls\n!source c.sql\n!run d.hql\n!print no\nSELECT\n@no;";
+    assert_eq!(included_files(text), ["a.sql", "./b.pls", "c.sql", "d.hql"]);
 }
 
 const PIECES: &str = "drop table delete from update set where with as do alter create insert into begin end t é 1 = ( ) { } , . ; : ' \" $$ \\ /* -- \n";

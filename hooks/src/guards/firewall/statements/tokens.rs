@@ -66,7 +66,7 @@ pub fn tokenize(mut rest: &str, style: Style) -> Vec<Token<'_>> {
             last.is_none_or(|last| last.is(";") || last.kind == Kind::ClientCommand);
         let is_source = rest.get(..7).is_some_and(|word| word.eq_ignore_ascii_case("source "));
         let (kind, text, length) =
-            if style.sql && (c == '\\' || starts_statement && (c == '.' || is_source)) {
+            if style.sql && (c == '\\' || starts_statement && (".@!".contains(c) || is_source)) {
                 let end = rest.find(['\n', ';']).unwrap_or(rest.len());
                 (Kind::ClientCommand, &rest[..end], end)
             } else if "'\"`".contains(c) {

@@ -11,6 +11,8 @@ pub enum Takes {
     Builtin,
     /// Joined and given to a shell. With none, that shell reads standard input.
     Text,
+    /// One alone is a command line. More are a program and its arguments.
+    TextOrWords,
     /// Each a command line.
     EachText,
     /// Not a command: only a `script` flag gives one.
@@ -88,6 +90,12 @@ const UV_FLAGS: &str = "-p -w --directory --env-file --extra --from --group --in
     -b -c -C -f -i -P --cache-dir --color --config-file --config-setting --constraints --default-index --exclude-newer --extra-index-url --find-links \
     --index-strategy --index-url --link-mode --no-extra --no-group --only-group --overrides --prerelease --python-platform --refresh-package \
     --reinstall-package --resolution --upgrade-package --with-editable";
+const HATCH_FLAGS: &str =
+    "-e -f -i -p -x --cache-dir --config --data-dir --env --exclude --filter --include --project";
+const PIXI_FLAGS: &str = "-e -m --auth-file --concurrent-downloads --concurrent-solves --environment --manifest-path --pinning-strategy \
+    --pypi-keyring-provider --tls-root-certs";
+const AWS_EXEC_FLAGS: &str = "--ca-bundle --cli-connect-timeout --cli-read-timeout --cluster --color --command --container --endpoint-url \
+    --output --profile --query --region --task";
 const SU_FLAGS: &str = "-c -g -G -s -u -w --command --group --session-command --shell --supp-group --user --whitelist-environment";
 const WATCHEXEC_FLAGS: &str = "-d -e -E -f -F -i -j -o -s -w -W --color --debounce --delay-run --emit-events-to --env --exts --filter \
     --filter-file --filter-prog --fs-events --ignore --ignore-file --map-signal --on-busy-update --project-origin --shell --signal --socket \
@@ -142,17 +150,27 @@ pub static WRAPPERS: &[Wrapper] = &[
     Wrapper { chdir: "-C --dir", unless: "-c -r -F --recursive --filter --shell-mode", ..wraps(&["pnpm", "exec dlx"], "-C -F --dir --filter --loglevel --package") },
     Wrapper { uses_dashes: true, ..wraps(&["nx", "exec"], "") },
     Wrapper { chdir: "-C --directory", ..wraps(&["poetry", "run"], "-C -P --directory --project") },
-    Wrapper { chdir: "--directory", ..wraps(&["uv pipx pipenv pdm hatch rye pixi", "run"], UV_FLAGS) },
+    Wrapper { chdir: "--directory", ..wraps(&["uv", "run"], UV_FLAGS) },
+    wraps(&["pipx", "run"], "-i --backend --cooldown --fetch-python --index-url --pip-args --python --python-args --spec --with"),
+    wraps(&["pipenv", "run"], "--pypi-mirror --python"),
+    Wrapper { chdir: "--working-dir", unless: "-j -l --json --list", ..wraps(&["pdm", "run"], "-c -k -p --config --env --env-file --project --skip --venv --working-dir") },
+    wraps(&["hatch", "run"], HATCH_FLAGS),
+    wraps(&["hatch", "env", "run"], HATCH_FLAGS),
+    Wrapper { unless: "-l --list", ..wraps(&["rye", "run"], "--pyproject") },
+    Wrapper { takes: Takes::TextOrWords, unless: "-n --dry-run", ..wraps(&["pixi", "run"], PIXI_FLAGS) },
     wraps(&["uv", "tool", "run"], UV_FLAGS),
     wraps(&["uvx"], UV_FLAGS),
-    Wrapper { chdir: "--cwd", ..wraps(&["conda mamba micromamba", "run"], "-n -p --cwd --name --prefix") },
+    Wrapper { chdir: "--cwd", ..wraps(&["conda mamba micromamba", "run"], "-a -e -n -p -r --attach --cwd --env --label --name --prefix --relocate-prefix --root-prefix") },
     wraps(&["bundle bundler rbenv pyenv asdf composer", "exec"], ""),
     Wrapper { uses_dashes: true, operands: 16, script: "-c --command", chdir: "-C --cd", ..wraps(&["mise rtx", "exec x"], "-c -C -E -j --cd --command --env --jobs") },
     Wrapper { uses_dashes: true, script: "--command", ..wraps(&["doppler", "run"], "-c -p --command --config --project") },
     Wrapper { uses_dashes: true, script: "-c --command", ..wraps(&["infisical", "run"], "-c --command --env --path --projectId") },
     wraps(&["railway", "run"], "-e -s --environment --service"),
-    Wrapper { uses_dashes: true, ..wraps(&["devbox op dotenvx nvm fnm volta", "exec x run"], "--node --npm --using --yarn") },
-    Wrapper { uses_dashes: true, operands: 1, ..wraps(&["aws-vault chamber direnv", "exec"], "") },
+    wraps(&["devbox", "run"], "-c -e --config --env --env-file --environment"),
+    Wrapper { uses_dashes: true, ..wraps(&["dotenvx", "run"], "-e -f -fk --convention --env --env-file --env-keys-file --ignore --profile --token") },
+    Wrapper { operands: 1, ..wraps(&["direnv", "exec"], "") },
+    Wrapper { uses_dashes: true, ..wraps(&["op nvm fnm volta", "exec x run"], "--node --npm --using --yarn") },
+    Wrapper { uses_dashes: true, operands: 1, ..wraps(&["aws-vault chamber", "exec"], "") },
     Wrapper { uses_dashes: true, ..wraps(&["env-cmd"], "-e -f --environments --file") },
     Wrapper { uses_dashes: true, ..wraps(&["dotenv"], "-c -e -f -v") },
     Wrapper { takes: Takes::Nothing, script: "--run --command", operands: 16, ..wraps(&["nix-shell"], "--command --run") },
@@ -179,6 +197,6 @@ pub static WRAPPERS: &[Wrapper] = &[
     remote_by(&["vagrant", "ssh"], "-c --command", "-c --command"),
     remote_by(&["fly flyctl", "ssh", "console"], "-a -A -c -C -g -o -r -t -u --access-token --address --app --command --config --container --machine --org --process-group --region --user", "-C --command"),
     Wrapper { unless: "--dry-run", ..remote_by(&["gcloud", "compute", "ssh"], "--command --container --project --ssh-flag --ssh-key-file --zone", "--command") },
-    remote_by(&["aws", "ecs", "execute-command"], "--cluster --command --container --profile --region --task", "--command"),
+    remote_by(&["aws", "ecs", "execute-command"], AWS_EXEC_FLAGS, "--command"),
     Wrapper { takes: Takes::Nothing, unless: "--list-hosts", ..remote_by(&["ansible"], ANSIBLE_FLAGS, "-a --args") },
 ];
