@@ -170,7 +170,7 @@ impl Repo {
 
     /// Whether git ignores a path, which need not exist. A tracked file is never ignored.
     pub fn is_ignored(&self, path: &Path) -> bool {
-        self.output(self.command().args(["check-ignore", "-q", "--"]).arg(path)).is_ok()
+        self.run([OsStr::new("check-ignore"), "-q".as_ref(), "--".as_ref(), path.as_ref()]).is_ok()
     }
 
     pub fn config(&self, key: &str) -> Option<String> {
@@ -252,6 +252,10 @@ impl Repo {
     /// `git`, at the top of the work tree, with the repository's own programs switched off.
     /// A diff also needs `--no-ext-diff --no-textconv`.
     pub fn command(&self) -> Command {
+        self.command_without(self.filters())
+    }
+
+    fn command_without(&self, filters: Vec<String>) -> Command {
         let mut git = Command::new("git");
         git.arg("--no-optional-locks").arg("-C").arg(&self.root);
         for inherited in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"] {
@@ -260,7 +264,7 @@ impl Repo {
         let fixed =
             [("core.fsmonitor", ""), ("core.hooksPath", "/dev/null"), ("log.showSignature", "")];
         let mut settings = fixed.map(|(key, value)| (key.to_owned(), value)).to_vec();
-        for filter in self.filters() {
+        for filter in filters {
             settings.extend(
                 ["clean", "smudge", "process", "required"].map(|it| (format!("{filter}.{it}"), "")),
             );
@@ -301,16 +305,25 @@ impl Repo {
         process::stdout_by(deadline, command).context("git gave no answer")
     }
 
+    fn run(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Vec<u8>> {
+        // These read no file's content, so the configuration need not be searched for filters.
+        const UNFILTERED: [&str; 6] =
+            ["check-ignore", "for-each-ref", "ls-tree", "merge-base", "rev-list", "symbolic-ref"];
+        let mut args = args.into_iter().peekable();
+        let is_unfiltered =
+            args.peek().is_some_and(|it| UNFILTERED.iter().any(|name| it.as_ref() == *name));
+        let filters = if is_unfiltered { Vec::new() } else { self.filters() };
+        self.output(self.command_without(filters).args(args))
+    }
+
     /// The text that git printed, without its last line break.
     pub fn git(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<String> {
-        let output = self.output(self.command().args(args))?;
-        Ok(String::from_utf8_lossy(&output).trim_end_matches('\n').into())
+        Ok(String::from_utf8_lossy(&self.run(args)?).trim_end_matches('\n').into())
     }
 
     /// The paths that git printed for a command with `-z`.
     pub fn paths(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Vec<PathBuf>> {
-        let output = self.output(self.command().args(args))?;
-        Ok(records(&output).map(|path| OsStr::from_bytes(path).into()).collect())
+        Ok(records(&self.run(args)?).map(|path| OsStr::from_bytes(path).into()).collect())
     }
 }
 

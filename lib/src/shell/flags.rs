@@ -19,7 +19,6 @@ pub struct Flags<'a> {
 
 /// Whether `flag` is one of `names`.
 pub fn is_among(names: &str, flag: &str) -> bool {
-    // Every call is looked up in every table, so this goes by bytes and mostly by the first.
     let flag = flag.as_bytes();
     let is_it = |name: &[u8]| match name.iter().position(|&byte| byte == b'[').filter(|&at| at > 0)
     {
@@ -28,8 +27,17 @@ pub fn is_among(names: &str, flag: &str) -> bool {
         }
         None => name == flag,
     };
-    let mut names = names.as_bytes().split(|&byte| byte == b' ');
-    !flag.is_empty() && names.any(|name| name.first() == flag.first() && is_it(name))
+    beginning_like(names, flag).any(is_it)
+}
+
+/// Those of `names` that have the word's first byte. Every call is looked up in every table, and
+/// this passes over most rows without splitting them.
+pub fn beginning_like<'a>(names: &'a str, word: &[u8]) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+    let names = if word.is_empty() { &[] } else { names.as_bytes() };
+    let starts = memchr::memchr_iter(word.first().copied().unwrap_or_default(), names);
+    starts
+        .filter(move |&at| at == 0 || names[at - 1] == b' ')
+        .filter_map(move |at| names[at..].split(|&byte| byte == b' ').next())
 }
 
 impl<'a> Flags<'a> {

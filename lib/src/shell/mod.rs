@@ -25,7 +25,7 @@ mod walk;
 use std::path::Path;
 
 pub use call::{Arg, Call, Place, Redirect, join};
-pub use flags::{Flags, is_among};
+pub use flags::{Flags, beginning_like, is_among};
 pub use git::GitCall;
 use unknown::{Origin, Unknowns, is_unknown};
 pub use unknown::{UNKNOWN, is_known};

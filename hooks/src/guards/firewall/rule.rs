@@ -135,8 +135,7 @@ impl Tool {
         let is_it = |name: &[u8]| {
             name == program || name.strip_suffix(b"*").is_some_and(|stem| program.starts_with(stem))
         };
-        let mut names = self.programs.as_bytes().split(|&byte| byte == b' ');
-        names.any(|name| name.first() == program.first() && is_it(name))
+        tenter::shell::beginning_like(self.programs, program).any(is_it)
     }
 }
 
