@@ -67,7 +67,11 @@ fn check(ctx: &Context) -> Result<Verdict> {
 
 /// The count, the first time that it is asked for at this head.
 fn newly_unpushed(ctx: &Context, repo: &Repo, branch: &str) -> Result<Option<usize>> {
-    let Some(head) = repo.commit(&format!("refs/heads/{branch}")) else { return Ok(None) };
+    let Some(head) = repo.tip(branch) else { return Ok(None) };
+    // This is how most turns end, and it takes no walk through history to see it.
+    if repo.loose_ref(&format!("refs/remotes/origin/{branch}")).as_ref() == Some(&head) {
+        return Ok(None);
+    }
     let marks = ctx.dirs.state()?.join("push-sweep");
     let mark = marks.join(text::digest(format!("{}{head}", repo.common_dir.display())));
     let is_remembered = ctx.event.session_id().is_some();

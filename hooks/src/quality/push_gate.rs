@@ -4,7 +4,7 @@ use std::path::Path;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tenter::gate::StopGate;
-use tenter::git::{Repo, git2};
+use tenter::git::Repo;
 use tenter::prelude::*;
 use tenter::text;
 use tenter::transcript::{Bookmarks, Row, Transcript};
@@ -63,9 +63,7 @@ fn check(ctx: &Context) -> Result<Verdict> {
             continue;
         }
         for branch in branches_committed_on(&repo, began) {
-            let head = repo.commit(
-                branch.as_ref().map_or("HEAD".into(), |it| format!("refs/heads/{it}")).as_str(),
-            );
+            let head = branch.as_ref().map_or_else(|| repo.commit("HEAD"), |it| repo.tip(it));
             let Some(head) = head.filter(|it| !settled.contains(it) && !raised.contains(it)) else {
                 continue;
             };
@@ -152,12 +150,15 @@ fn describe(ctx: &Context, repo: &Repo, branch: Option<&str>, count: usize) -> S
 /// this checkout has committed on and left after `since`.
 fn branches_committed_on(repo: &Repo, since: Option<Timestamp>) -> Vec<Option<String>> {
     let (mut branches, mut left) = (vec![repo.branch()], None);
-    let log = repo.objects().ok().and_then(|objects| objects.reflog("HEAD").ok());
-    let is_recent = |entry: &git2::ReflogEntry| {
-        entry.committer().when().seconds() >= since.map_or(0, Timestamp::as_second)
-    };
-    for entry in log.iter().flat_map(git2::Reflog::iter).take_while(is_recent) {
-        let message = String::from_utf8_lossy(entry.message_bytes().unwrap_or_default());
+    // Read as text, since most turns end with nothing new and need not open the repository.
+    let log = std::fs::read(repo.git_dir.join("logs/HEAD")).unwrap_or_default();
+    for line in log.rsplit(|byte| *byte == b'\n').map(String::from_utf8_lossy) {
+        // `OLD NEW NAME <EMAIL> SECONDS ZONE`, a tab and the message.
+        let Some((entry, message)) = line.split_once('\t') else { continue };
+        let time = entry.rsplit(' ').nth(1).and_then(|it| it.parse::<i64>().ok());
+        if time.is_some_and(|time| time < since.map_or(0, Timestamp::as_second)) {
+            break;
+        }
         if let Some(moved) = message.strip_prefix("checkout: moving from ") {
             left = moved.split(' ').next().map(String::from);
         } else if message.starts_with("commit") && left.is_some() && !branches.contains(&left) {

@@ -58,6 +58,20 @@ fn refs_read_in_a_format_that_libgit2_does_not_know() {
 }
 
 #[test]
+fn a_tip_is_the_same_whether_its_ref_is_loose_packed_or_symbolic() {
+    let commit = "git checkout -qb topic; git commit -q --allow-empty -m two";
+    for then in [
+        "",
+        "git pack-refs --all",
+        "git branch -m other; git symbolic-ref refs/heads/topic refs/heads/other",
+    ] {
+        let (_dir, repo) = repo("", &format!("{commit}; {then}"));
+        assert_eq!(repo.tip("topic").unwrap(), repo.git(["rev-parse", "HEAD"]).unwrap(), "{then}");
+        assert_eq!(repo.tip("missing"), None);
+    }
+}
+
+#[test]
 fn a_linked_worktree_shares_its_common_folder() {
     let (dir, main) = repo("", "git worktree add -q linked");
     let linked = Repo::discover(&dir.path().join("linked/src")).unwrap();

@@ -14,10 +14,25 @@ pub struct Upstream {
 }
 
 impl Repo {
+    /// The commit that a local branch is at.
+    pub fn tip(&self, branch: &str) -> Option<String> {
+        let name = format!("refs/heads/{branch}");
+        self.loose_ref(&name).or_else(|| self.commit(&name))
+    }
+
+    /// The id in a ref's own file, which a branch has from its last move until refs are next packed.
+    /// Opening the repository to ask costs a hundred system calls.
+    pub fn loose_ref(&self, name: &str) -> Option<String> {
+        let text = crate::files::read_text_up_to(&self.common_dir.join(name), 65)?;
+        let id = text.trim_end();
+        let is_id = matches!(id.len(), 40 | 64) && id.bytes().all(|it| it.is_ascii_hexdigit());
+        is_id.then(|| id.into())
+    }
+
     /// How many of a local branch's commits no remote ref holds, of those made after `since`.
     /// `None` where there is nowhere to push: no remote, or an upstream that is deleted or not tracked.
     pub fn unpushed(&self, branch: &str, since: Option<Timestamp>) -> Option<usize> {
-        let tip = self.commit(&format!("refs/heads/{branch}"))?;
+        let tip = self.tip(branch)?;
         if self.config(&format!("branch.{branch}.remote")).is_some_and(|remote| remote != ".") {
             // No ref follows a pull request, a bare URL, or another branch of a single-branch clone, so
             // no push would ever show here.
