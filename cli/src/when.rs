@@ -1,7 +1,6 @@
 //! Lengths of time as people type them, and moments as they read them.
 
 use anyhow::{Context, Result, ensure};
-use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 
 /// Reads "30m", "2h", "1h 30m" or "7d".
@@ -26,5 +25,5 @@ pub fn age(time: Timestamp) -> String {
 
 /// "2026-03-01 14:05 CET".
 pub fn local(time: Timestamp) -> String {
-    time.to_zoned_datetime(TimeZone::system()).strftime("%F %H:%M %Z").to_string()
+    time.to_zoned_datetime(tenter::text::local_zone()).strftime("%F %H:%M %Z").to_string()
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use jiff::tz::TimeZone;
 use sha2::{Digest, Sha256};
 
 use crate::secrets;
@@ -19,6 +20,12 @@ pub fn clean(text: &str) -> String {
 fn printable(text: &str) -> String {
     let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars().filter(|&c| matches!(c, '\n' | '\t') || !(c.is_control() || reorders(c))).collect()
+}
+
+/// The user's time zone. `TimeZone::system` first lists every zone, which takes a millisecond.
+pub fn local_zone() -> TimeZone {
+    let machine = || TimeZone::tzif("local", &std::fs::read("/etc/localtime").ok()?).ok();
+    std::env::var_os("TZ").is_none().then(machine).flatten().unwrap_or_else(TimeZone::system)
 }
 
 /// Cleans text and fits it on one line of at most `limit` characters.

@@ -75,7 +75,7 @@ impl std::fmt::Display for Limits {
             let and = if index > 0 { " and " } else { "" };
             write!(f, "{and}{}% of the {name} window", percent.floor())?;
             if let Some(time) = resets {
-                let time = time.to_zoned_datetime(jiff::tz::TimeZone::system());
+                let time = time.to_zoned_datetime(crate::text::local_zone());
                 write!(f, " (resets {})", time.strftime("%a %H:%M %Z"))?;
             }
         }

@@ -3,7 +3,6 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
-use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use tenter::model::{Access, Gateway, Model};
 use tenter::prelude::*;
@@ -87,7 +86,7 @@ fn start(ctx: &Context) -> Result<Verdict> {
         return Ok(ctx.could_not_run("The review", format!("`{}` was not found", model.program())));
     }
 
-    let today = Timestamp::now().to_zoned_datetime(TimeZone::system()).date();
+    let today = Timestamp::now().to_zoned_datetime(text::local_zone()).date();
     let take_one = |day: &mut Day| {
         let so_far = if day.date == today { day.reviews } else { 0 };
         let is_free = so_far < settings.daily_max;

@@ -7,7 +7,6 @@ use std::time::Duration;
 
 use anyhow::ensure;
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tenter::model::{Access, Model, Preset};
@@ -97,7 +96,7 @@ pub fn run(ctx: &Context, folder: &Path, picked: &[PathBuf], digest: &mut Digest
 
     let ideas = ideas_in(&ask(format!("{prompt}\n{material}"))?)?;
     let Some(best) = ideas.first() else { return Ok(()) };
-    let now = Timestamp::now().to_zoned_datetime(TimeZone::system());
+    let now = Timestamp::now().to_zoned_datetime(text::local_zone());
     let journal = folder.join(format!("journal-{}.md", now.strftime("%Y-%m")));
     let mut entries = match fs::read(&journal) {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
