@@ -70,7 +70,6 @@ fn deliver(ctx: &Context) -> Result<Verdict> {
         return Ok(compose(own.as_slice(), &[], settings.max_chars));
     }
 
-    store.remove_expired();
     let found = candidates(ctx, &store, &me, &settings)?;
     let owned = || found.iter().filter(|(claim, _)| *claim != Claim::Doubtful);
     let mut loaded = Vec::new();
@@ -152,7 +151,7 @@ fn candidates(
             (_, Ownership::Doubtful) => Some(Claim::Doubtful),
         }
     };
-    Ok(store.list().into_iter().filter_map(|it| Some((claim(&it)?, it))).collect())
+    Ok(store.list_and_tidy().into_iter().filter_map(|it| Some((claim(&it)?, it))).collect())
 }
 
 /// Recent files that may be meant for this session, and reboot handoffs that nothing has stamped.

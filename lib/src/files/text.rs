@@ -24,13 +24,16 @@ pub fn read_start(path: &Path, limit: u64) -> Result<String> {
     let mut bytes = Vec::with_capacity(8 << 10);
     let read = std::fs::File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes));
     read.with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into())
+    Ok(lossy(bytes).trim_start_matches('\u{feff}').into())
+}
+
+/// Valid text is checked many times faster than it is mended.
+fn lossy(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into())
 }
 
 /// `None` for what git would call binary. Bytes that are not UTF-8 become U+FFFD.
 pub fn text_of(bytes: Vec<u8>) -> Option<String> {
-    let lossy =
-        |error: std::string::FromUtf8Error| String::from_utf8_lossy(error.as_bytes()).into();
-    (!bytes[..bytes.len().min(8000)].contains(&0))
-        .then(|| String::from_utf8(bytes).unwrap_or_else(lossy))
+    (!bytes[..bytes.len().min(8000)].contains(&0)).then(|| lossy(bytes))
 }

@@ -1,6 +1,5 @@
 //! The block at the top of a handoff, which says whose it is.
 
-use std::ops::Range;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -59,11 +58,14 @@ impl Identity {
     /// That of a handoff which this session would write now.
     pub fn here(ctx: &Context, kind: Kind) -> Self {
         let repo = ctx.repo();
+        let branch = repo.and_then(Repo::branch);
+        let head =
+            |repo: &Repo| branch.as_ref().map_or_else(|| repo.commit("HEAD"), |it| repo.tip(it));
         Self {
             kind,
             path: repo.map_or_else(|| dirs::resolve(ctx.cwd()), |repo| repo.root.clone()),
-            branch: repo.and_then(Repo::branch),
-            head: repo.and_then(|repo| repo.commit("HEAD")),
+            head: repo.and_then(head),
+            branch,
             session: ctx.event.session_id().map(Into::into),
             name: ctx.session().name(),
             written: Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default(),
@@ -116,7 +118,7 @@ impl Identity {
             entries.iter().filter(|(key, _)| block.as_ref().is_none_or(|it| it.raw(key).is_none()));
         let lines: String = missing.map(|(key, value)| format!("{key}: {value}{end}")).collect();
         let (at, added) = match block {
-            Some(block) => (block.keys.end, lines),
+            Some(block) => (block.end, lines),
             None => (text.len() - without_bom(text).len(), format!("---{end}{lines}---{end}")),
         };
         [&text[..at], &added, &text[at..]].concat()
@@ -149,8 +151,9 @@ fn without_bom(text: &str) -> &str {
 
 /// Front matter, by its place in the text, so that adding to it disturbs nothing.
 struct Block<'a> {
-    text: &'a str,
-    keys: Range<usize>,
+    entries: Vec<(&'a str, &'a str)>,
+    /// Where its closing rule starts.
+    end: usize,
     body: usize,
 }
 
@@ -159,15 +162,20 @@ impl<'a> Block<'a> {
         let line_end = if text.contains('\n') { '\n' } else { '\r' };
         let mut lines = without_bom(text).trim_start().split_inclusive(line_end);
         let opening = lines.next().filter(|line| line.trim_end() == "---")?;
-        let start = text.len() - without_bom(text).trim_start().len() + opening.len();
-        let (mut end, mut has_key) = (start, false);
+        let mut end = text.len() - without_bom(text).trim_start().len() + opening.len();
+        let mut entries = Vec::new();
         for line in lines {
             if line.trim_end() == "---" {
-                return has_key.then(|| Self { text, keys: start..end, body: end + line.len() });
+                return (!entries.is_empty()).then(|| Self {
+                    entries,
+                    end,
+                    body: end + line.len(),
+                });
             }
-            has_key |= entry(line).is_some();
+            let known = entries.len();
+            entries.extend(line.split('\r').filter_map(entry));
             // Prose between two rules is not front matter.
-            if entry(line).is_none() && !line.starts_with([' ', '\t', '-', '#', '\r', '\n']) {
+            if entries.len() == known && !line.starts_with([' ', '\t', '-', '#', '\r', '\n']) {
                 return None;
             }
             end += line.len();
@@ -176,8 +184,10 @@ impl<'a> Block<'a> {
     }
 
     fn raw(&self, key: &str) -> Option<&'a str> {
-        let mut entries = self.text[self.keys.clone()].split(['\n', '\r']).filter_map(entry);
-        entries.find(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, value)| value)
+        self.entries
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(key))
+            .map(|(_, value)| *value)
     }
 
     /// A person may leave the quotes off, or use single ones.

@@ -4,11 +4,10 @@ mod identity;
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context as _, Result};
 pub use identity::{Identity, Kind, Ownership};
-use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::context::Context;
@@ -33,6 +32,7 @@ settings! {
 pub struct Handoff {
     pub file: PathBuf,
     pub identity: Identity,
+    changed: SystemTime,
 }
 
 impl Handoff {
@@ -40,7 +40,7 @@ impl Handoff {
         let changed = file.metadata().ok().filter(|meta| meta.is_file())?.modified().ok()?;
         let identity =
             Identity::parse(&files::read_start(file, HEAD).ok()?, changed.try_into().ok()?)?;
-        Some(Self { file: file.into(), identity })
+        Some(Self { file: file.into(), identity, changed })
     }
 
     /// What follows the block, cleaned.
@@ -85,7 +85,7 @@ impl Store {
         let words: Vec<_> =
             slug.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
         let slug = if words.is_empty() { "handoff".into() } else { words.join("-") };
-        let today = Timestamp::now().to_zoned_datetime(TimeZone::system()).date();
+        let today = Timestamp::now().to_zoned_datetime(text::local_zone()).date();
         let stem = format!("reboot-{today}-{}", &slug[..slug.floor_char_boundary(60)]);
         state::in_private_dir(&self.dir, || self.dir.metadata())
             .with_context(|| format!("cannot make {}", self.dir.display()))?;
@@ -115,21 +115,35 @@ impl Store {
     pub fn list(&self) -> Vec<Handoff> {
         let mut all: Vec<_> = self.files().filter_map(|file| Handoff::open(&file)).collect();
         // The block counts whole seconds.
-        all.sort_by_cached_key(|it| {
-            let changed = it.file.metadata().and_then(|meta| meta.modified()).ok();
-            std::cmp::Reverse((it.identity.written, changed, it.file.clone()))
+        all.sort_by(|a, b| {
+            (b.identity.written, b.changed, &b.file).cmp(&(a.identity.written, a.changed, &a.file))
+        });
+        all
+    }
+
+    /// The same, once the expired ones have been removed.
+    pub fn list_and_tidy(&self) -> Vec<Handoff> {
+        let mut all = self.list();
+        all.retain(|it| {
+            let is_old = it.changed.elapsed().is_ok_and(|idle| idle > KEPT_FOR);
+            !(is_old && has_expired(&it.file) && fs::remove_file(&it.file).is_ok())
         });
         all
     }
 
     /// The folder may be one of the user's own, so only files with a block are removed.
-    pub fn remove_expired(&self) {
-        let is_old = |file: &PathBuf| state::idle_time(file).is_some_and(|idle| idle > KEPT_FOR);
-        for handoff in self.files().filter(is_old).filter_map(|file| Handoff::open(&file)) {
+    fn remove_expired(&self) {
+        for handoff in
+            self.files().filter(|file| has_expired(file)).filter_map(|file| Handoff::open(&file))
+        {
             // Whatever cannot be removed now is tried again next time.
             let _ = fs::remove_file(handoff.file);
         }
     }
+}
+
+fn has_expired(file: &Path) -> bool {
+    state::idle_time(file).is_some_and(|idle| idle > KEPT_FOR)
 }
 
 pub fn is_markdown(file: &Path) -> bool {
