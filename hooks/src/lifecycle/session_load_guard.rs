@@ -34,8 +34,8 @@ fn check(ctx: &Context) -> Result<Verdict> {
         return Ok(Verdict::PASS);
     }
     let Settings { max_sessions, max_hours } = ctx.settings();
-    let mut others = registry::live(&ctx.dirs);
-    others.retain(|it| !it.is_headless && Some(&*it.id) != ctx.event.session_id());
+    let mut others = registry::others(&ctx.dirs, ctx.event.session_id());
+    others.retain(|it| !it.is_headless);
     let is_old =
         |it: &Entry| Timestamp::now().duration_since(it.started).as_secs_f64() > max_hours * 3600.0;
     let (total, old) = (others.len() + 1, others.iter().filter(|it| is_old(it)).count());

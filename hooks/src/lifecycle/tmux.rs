@@ -11,8 +11,8 @@ use anyhow::ensure;
 use serde::{Deserialize, Serialize};
 use tenter::dirs::Dirs;
 use tenter::prelude::*;
-use tenter::session::ClientProcess;
 use tenter::session::registry::{self, Entry};
+use tenter::session::{ClientProcess, Session};
 use tenter::{process, text};
 
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -82,12 +82,21 @@ impl Pane {
         found
     }
 
+    /// The other live sessions whose pane is wanted.
+    pub fn other_sessions(ctx: &Context, is_wanted: impl Fn(&Self) -> bool) -> Vec<Entry> {
+        // The pane is one small file, and rules out most sessions before their process is looked up.
+        let stored = |id: &str| Session::with_id(id, &ctx.dirs).peek::<Mapped>().pane;
+        let mut found = registry::live_among(&ctx.dirs, |id| {
+            ctx.event.session_id() != Some(id) && stored(id).is_some_and(|it| is_wanted(&it))
+        });
+        found.retain(|entry| Self::of(entry, &ctx.dirs).is_some());
+        found
+    }
+
     /// Stores it as the session's, in place of any older session in the same pane.
     pub fn store(&self, ctx: &Context) -> Result<()> {
-        for entry in registry::live(&ctx.dirs) {
-            if Self::of(&entry, &ctx.dirs).is_some_and(|it| it.is(self)) {
-                entry.session(&ctx.dirs).update(|mapped: &mut Mapped| mapped.pane = None)?;
-            }
+        for entry in Self::other_sessions(ctx, |it| it.is(self)) {
+            entry.session(&ctx.dirs).update(|mapped: &mut Mapped| mapped.pane = None)?;
         }
         let mapped = Mapped { pane: Some(self.clone()), client: ClientProcess::current() };
         ctx.session().update(|known: &mut Mapped| *known = mapped)

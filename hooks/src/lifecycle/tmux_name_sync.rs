@@ -3,7 +3,6 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenter::prelude::*;
-use tenter::session::registry::{self, Entry};
 use tenter::state::{self, Stored};
 use tenter::text;
 
@@ -74,7 +73,7 @@ fn sync(ctx: &Context) -> Result<Verdict> {
     let owner = entry.client.as_ref().map_or(entry.id.clone(), ToString::to_string);
     let file = folder.join(format!("{}.json", text::file_name(&owner)));
     if state::read::<Applied>(&file)?.is_none_or(|applied| applied.name != name)
-        && rename(ctx, &entry, &pane, &name)
+        && rename(ctx, &pane, &name)
     {
         state::remove_older(&folder, KEPT_FOR);
         state::write(&file, &Applied { name })?;
@@ -83,14 +82,15 @@ fn sync(ctx: &Context) -> Result<Verdict> {
 }
 
 /// False while tmux does not answer or another session shares the target: it is worth trying again.
-fn rename(ctx: &Context, own: &Entry, pane: &Pane, name: &str) -> bool {
+fn rename(ctx: &Context, pane: &Pane, name: &str) -> bool {
     let (Settings { target }, Some(places)) = (ctx.settings(), pane.places()) else { return false };
     let Some(here) = pane.place_in(&places) else { return true };
     let id = target.of(here).0;
-    let others = registry::live(&ctx.dirs).into_iter().filter(|it| it.id != own.id);
-    let mut neighbours =
-        others.filter_map(|it| Pane::of(&it, &ctx.dirs)).filter(|it| it.shares_server_with(pane));
-    if neighbours.any(|it| it.place_in(&places).is_some_and(|place| target.of(place).0 == id)) {
+    let shares_target = |other: &Pane| {
+        other.shares_server_with(pane)
+            && other.place_in(&places).is_some_and(|place| target.of(place).0 == id)
+    };
+    if !Pane::other_sessions(ctx, shares_target).is_empty() {
         return false;
     }
 

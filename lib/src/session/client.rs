@@ -35,12 +35,16 @@ impl fmt::Display for ClientProcess {
 /// Ticks since a named boot, which unlike a time of day do not move when the clock is set.
 #[cfg(target_os = "linux")]
 fn start_of(pid: u32) -> Option<String> {
-    let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
-    let after_name = str::from_utf8(stat.rsplit(|byte| *byte == b')').next()?).ok()?;
+    use std::sync::LazyLock;
+    static BOOT: LazyLock<String> = LazyLock::new(|| {
+        crate::files::read_start("/proc/sys/kernel/random/boot_id".as_ref(), 8).unwrap_or_default()
+    });
+    // These files report no size, so `fs::read` would take them a few bytes at a time.
+    let stat = crate::files::read_start(format!("/proc/{pid}/stat").as_ref(), 4 << 10).ok()?;
+    let after_name = stat.rsplit(')').next()?;
     let mut fields = after_name.split_whitespace();
     fields.next().filter(|state| !matches!(*state, "Z" | "X"))?;
-    let boot = std::fs::read_to_string("/proc/sys/kernel/random/boot_id").unwrap_or_default();
-    Some(format!("{}-{}", fields.nth(18)?, boot.get(..8).unwrap_or_default()))
+    Some(format!("{}-{}", fields.nth(18)?, *BOOT))
 }
 
 #[cfg(not(target_os = "linux"))]

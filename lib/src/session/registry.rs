@@ -136,11 +136,16 @@ pub fn live(dirs: &Dirs) -> Vec<Entry> {
 
 /// The same without one session, whose client is not looked up.
 pub fn others(dirs: &Dirs, own: Option<&str>) -> Vec<Entry> {
+    live_among(dirs, |id| own != Some(id))
+}
+
+/// The same for the sessions whose id is wanted. Nothing is looked up about the rest.
+pub fn live_among(dirs: &Dirs, is_wanted: impl Fn(&str) -> bool) -> Vec<Entry> {
     let pointers = dirs.state().ok().and_then(|state| fs::read_dir(state.join("clients")).ok());
     let entry = |pointer: PathBuf| {
         pointer.extension().filter(|extension| *extension == "json")?;
         let Running { client, session } = state::read(&pointer).ok()??;
-        if own == Some(&session) {
+        if !is_wanted(&session) {
             return None;
         }
         if !client.is_running() {
