@@ -112,13 +112,13 @@ impl Prose {
     }
 
     pub fn opens_with(&self, phrases: &[impl AsRef<str>]) -> bool {
-        phrases.iter().any(|phrase| self.words.any_match(phrase.as_ref(), |at| at.start == 0))
+        phrases.iter().any(|phrase| self.words.opening_match(phrase.as_ref(), |_| true))
     }
 
     /// Whether one of the phrases is all that it says.
     pub fn is(&self, phrases: &[impl AsRef<str>]) -> bool {
-        let all = 0..self.words().len();
-        phrases.iter().any(|phrase| self.words.any_match(phrase.as_ref(), |at| at == all))
+        let last = self.words().len();
+        phrases.iter().any(|phrase| self.words.opening_match(phrase.as_ref(), |end| end == last))
     }
 
     /// The same with the words of these phrases left blank, so that nothing matches them.
@@ -145,6 +145,9 @@ impl Prose {
 }
 
 pub fn without_urls(text: &str) -> String {
+    if !text.contains("://") && !text.contains("www.") {
+        return text.into();
+    }
     let is_url = |token: &str| token.contains("://") || token.starts_with("www.");
     // The punctuation after a URL belongs to the sentence.
     text.split_inclusive(char::is_whitespace)

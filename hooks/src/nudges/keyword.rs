@@ -88,7 +88,8 @@ impl Rule {
 }
 
 fn opens(said: &Prose, phrases: Phrases) -> bool {
-    said.opens_with(phrases) || said.after(INTERJECTIONS).opens_with(phrases)
+    said.opens_with(phrases)
+        || said.opens_with(&[INTERJECTIONS]) && said.after(INTERJECTIONS).opens_with(phrases)
 }
 
 pub fn is_wholly(said: &Prose, phrases: &[impl AsRef<str>], fillers: Phrases) -> bool {

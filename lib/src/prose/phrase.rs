@@ -8,9 +8,19 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 /// What may stand between the start of a clause and its point.
-const LEAD_INS: &str = "ok|okay|so|now|also|but|please|pls|plz|hey|hi|claude|can|could|would|will|\
-    you|u|i|id|we|need|want|like|to|just|quickly|briefly|go|ahead|lets|first|next|hmm|well|um|oh|\
-    actually|kindly|help|me|btw|maybe|mind|quick";
+#[rustfmt::skip]
+fn is_lead_in(word: &str) -> bool {
+    matches!(word,
+        "ok" | "okay" | "so" | "now" | "also" | "but" | "please" | "pls" | "plz" | "hey" | "hi"
+        | "claude" | "can" | "could" | "would" | "will" | "you" | "u" | "i" | "id" | "we" | "need"
+        | "want" | "like" | "to" | "just" | "quickly" | "briefly" | "go" | "ahead" | "lets" | "first"
+        | "next" | "hmm" | "well" | "um" | "oh" | "actually" | "kindly" | "help" | "me" | "btw"
+        | "maybe" | "mind" | "quick"
+    )
+}
+
+/// Words are filed by their first byte, in enough drawers for each letter to have its own.
+const DRAWERS: usize = 32;
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Words {
@@ -19,6 +29,8 @@ pub(super) struct Words {
     follows_break: Vec<bool>,
     /// For each word and for the end, whether a clause starts there. Many phrases ask.
     starts_clause: OnceCell<Vec<OnceCell<bool>>>,
+    /// The places of the words in each drawer.
+    places: OnceCell<Vec<Vec<usize>>>,
 }
 
 impl Words {
@@ -87,8 +99,30 @@ impl Words {
         }
         // Most phrases fail at their first word, so its choices are read only once.
         choices(first).any(|choice| {
-            self.list.iter().enumerate().any(|(at, word)| is_like(choice, word) && tries(at))
+            let mut starts_at = |at: usize| is_like(choice, &self.list[at]) && tries(at);
+            match choice.bytes().next() {
+                None | Some(b'*') => (0..self.list.len()).any(starts_at),
+                Some(initial) => self.places_of(initial).iter().any(|at| starts_at(*at)),
+            }
         })
+    }
+
+    /// The same for the runs that start at the first word, of which it offers the end.
+    pub fn opening_match(&self, phrase: &str, accepts: impl Fn(usize) -> bool) -> bool {
+        self.fits(&plain(phrase), 0, &mut |end| end > 0 && accepts(end))
+    }
+
+    /// Where a word with this first byte may be.
+    fn places_of(&self, initial: u8) -> &[usize] {
+        let drawer = |initial: u8| usize::from(initial) % DRAWERS;
+        let places = self.places.get_or_init(|| {
+            let mut places = vec![Vec::new(); DRAWERS];
+            for (at, word) in self.list.iter().enumerate() {
+                places[drawer(word.bytes().next().unwrap_or_default())].push(at);
+            }
+            places
+        });
+        &places[drawer(initial)]
     }
 
     fn fits(&self, phrase: &str, at: usize, accepts: &mut dyn FnMut(usize) -> bool) -> bool {
@@ -117,9 +151,10 @@ impl Words {
     }
 
     fn follows_lead_ins(&self, at: usize) -> bool {
-        let is_start = |at: usize| self.is_at_break(at) || is_among("and|then", &self.list[at - 1]);
+        let is_start =
+            |at: usize| self.is_at_break(at) || matches!(&*self.list[at - 1], "and" | "then");
         let lead_ins = self.list[..at].iter().rev().take(8);
-        let lead_ins = lead_ins.take_while(|word| is_among(LEAD_INS, word)).count();
+        let lead_ins = lead_ins.take_while(|word| is_lead_in(word)).count();
         (at - lead_ins..=at).any(is_start)
     }
 }
