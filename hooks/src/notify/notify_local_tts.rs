@@ -53,13 +53,19 @@ struct Announced {
 }
 session_state!(Announced in "announced", version 1);
 
+impl Announced {
+    fn is_due(&self) -> bool {
+        Timestamp::now().duration_since(self.last).abs() >= PAUSE
+    }
+}
+
 fn announce(ctx: &Context) -> Result<Verdict> {
-    let reply = ctx.has_audience().then(|| wording::reply(ctx)).flatten();
+    let is_wanted = ctx.has_audience() && ctx.session().peek::<Announced>().is_due();
+    let reply = is_wanted.then(|| wording::reply(ctx)).flatten();
     let sound = reply.filter(|it| !it.trim().is_empty()).and_then(|reply| sound(ctx, &reply));
     let is_due = |known: &mut Announced| {
-        let now = Timestamp::now();
-        let is_due = now.duration_since(known.last).abs() >= PAUSE;
-        known.last = if is_due { now } else { known.last };
+        let is_due = known.is_due();
+        known.last = if is_due { Timestamp::now() } else { known.last };
         is_due
     };
     if let Some(sound) = sound.filter(|it| it.can_be_heard(ctx))
@@ -73,8 +79,9 @@ fn announce(ctx: &Context) -> Result<Verdict> {
 fn sound(ctx: &Context, reply: &str) -> Option<Sound> {
     let settings: Settings = ctx.settings();
     // Labels are looked for in the plain text, where no emphasis or code is cut in half.
+    let spoken = reply.to_ascii_lowercase().contains("summary").then(|| wording::spoken(reply));
     let summary =
-        prose::labelled(&wording::spoken(reply), "Summary").pop().filter(|it| !it.is_empty());
+        spoken.and_then(|it| prose::labelled(&it, "Summary").pop()).filter(|it| !it.is_empty());
     if settings.summary_only && summary.is_none() {
         return None;
     }
