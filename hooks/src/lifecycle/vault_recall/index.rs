@@ -1,14 +1,15 @@
 //! The index of the notes: one file, of which a search reads only what it needs.
 //!
 //! ```text
-//! {"version":1,"notes":2,"words":25}     how many notes, and the size of the next part
-//! tax 0! 98                              each word, in order, with the notes that have it; ! is in the title
-//! {"path":"...","title":"...",...}       each note, in the order of paths; its number is its offset in this part
+//! {"version":1,"notes":2,"words":25,"seal":7}  how many notes, the size of the next part, and a checksum
+//! tax 0! 98                                    each word, in order, with the notes that have it; ! is in the title
+//! {"path":"...","title":"...",...}             each note, in the order of paths; its number is its offset in this part
 //! ```
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fmt::Write;
-use std::fs::File;
+use std::fs::{self, File};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -30,20 +31,24 @@ struct Header {
     version: u32,
     notes: usize,
     words: u64,
+    seal: Option<u64>,
 }
+
+/// A file's time of change and its size.
+type Stamp = (i64, i64, u64);
+type Listing = [(String, Stamp)];
 
 #[derive(Serialize, Deserialize)]
 pub struct Note {
     pub path: String,
     pub title: String,
-    /// Its time of change and its size.
-    stamp: (i64, i64, u64),
+    stamp: Stamp,
     title_words: String,
     other_words: String,
 }
 
 impl Note {
-    fn read(path: &str, stamp: (i64, i64, u64)) -> Option<Self> {
+    fn read(path: &str, stamp: Stamp) -> Option<Self> {
         let Outline { title, topics } =
             Outline::of(&files::read_start(path.as_ref(), MAX_NOTE).ok()?);
         let name = Path::new(path).file_stem()?.to_str()?;
@@ -64,6 +69,7 @@ pub struct Index {
     pub notes: usize,
     /// Where the words start and end.
     words: (u64, u64),
+    seal: Option<u64>,
 }
 
 impl Index {
@@ -76,7 +82,13 @@ impl Index {
         let end = start
             .checked_add(header.words)
             .filter(|end| file.metadata().is_ok_and(|it| *end <= it.len()))?;
-        Some(Self { reader, notes: header.notes, words: (start, end) })
+        Some(Self { reader, notes: header.notes, words: (start, end), seal: header.seal })
+    }
+
+    /// Whether it is undamaged and was made of just these files, which takes no parsing to see.
+    fn is_of(&mut self, listing: &Listing) -> bool {
+        let mut body = Vec::new();
+        self.reader.read_to_end(&mut body).is_ok() && self.seal == Some(seal(listing, &body))
     }
 
     /// The best matches, of which equals are in the order of their paths.
@@ -153,33 +165,45 @@ pub fn refresh(
     exclude: &[String],
     deadline: Option<Instant>,
 ) -> Result<bool> {
-    let known = Index::open(file).and_then(Index::into_notes);
-    let (mut has_changed, mut known, mut all) =
-        (known.is_none(), known.unwrap_or_default(), BTreeMap::new());
-    let (mut seen, is_late) = (BTreeSet::new(), || deadline.is_some_and(|it| Instant::now() >= it));
+    let (mut seen, is_late) = (HashSet::new(), || deadline.is_some_and(|it| Instant::now() >= it));
+    let mut listing = Vec::new();
     for entry in folders.iter().flat_map(|folder| notes::under(folder, exclude)) {
         if is_late() {
             return Ok(false);
         }
         let Some((path, meta)) = entry.path().to_str().zip(entry.metadata().ok()) else { continue };
         // Links can lead to one note by many paths.
-        if !seen.insert((meta.dev(), meta.ino())) {
-            continue;
+        if seen.insert((meta.dev(), meta.ino())) {
+            listing.push((path.to_owned(), (meta.mtime(), meta.mtime_nsec(), meta.size())));
         }
-        let stamp = (meta.mtime(), meta.mtime_nsec(), meta.size());
-        let note = known
-            .remove(path)
-            .filter(|note| note.stamp == stamp)
-            .or_else(|| Note::read(path, stamp).inspect(|_| has_changed = true));
-        all.extend(note.map(|note| (note.path.clone(), note)));
     }
-    if has_changed || !known.is_empty() {
-        state::write_bytes(file, encode(&all)?.as_bytes())?;
+    if Index::open(file).is_some_and(|mut index| index.is_of(&listing)) {
+        return Ok(true);
+    }
+    let mut known = Index::open(file).and_then(Index::into_notes).unwrap_or_default();
+    let mut all = BTreeMap::new();
+    for (path, stamp) in &listing {
+        if is_late() {
+            return Ok(false);
+        }
+        let note = known.remove(path).filter(|note| note.stamp == *stamp);
+        all.extend(note.or_else(|| Note::read(path, *stamp)).map(|note| (path.clone(), note)));
+    }
+    // Left out of the seal, a note that could not be read is tried again next time.
+    listing.retain(|(path, _)| all.contains_key(path));
+    let index = encode(&all, &listing)?;
+    if !fs::read(file).is_ok_and(|old| old == index.as_bytes()) {
+        state::write_bytes(file, index.as_bytes())?;
     }
     Ok(true)
 }
 
-fn encode(all: &BTreeMap<String, Note>) -> Result<String> {
+/// Ties all that follows an index's header to the files that it was made of.
+fn seal(listing: &Listing, body: &[u8]) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one((listing, body))
+}
+
+fn encode(all: &BTreeMap<String, Note>, listing: &Listing) -> Result<String> {
     let (mut holders, mut notes) = (BTreeMap::<&str, String>::new(), String::new());
     for note in all.values() {
         for (words, mark) in [(&note.title_words, "!"), (&note.other_words, "")] {
@@ -191,8 +215,10 @@ fn encode(all: &BTreeMap<String, Note>) -> Result<String> {
     }
     let words: String =
         holders.iter().flat_map(|(word, holders)| [word, holders.as_str(), "\n"]).collect();
-    let header = Header { version: VERSION, notes: all.len(), words: words.len() as u64 };
-    Ok(format!("{}\n{words}{notes}", serde_json::to_string(&header)?))
+    let body = format!("{words}{notes}");
+    let seal = Some(seal(listing, body.as_bytes()));
+    let header = Header { version: VERSION, notes: all.len(), words: words.len() as u64, seal };
+    Ok(format!("{}\n{body}", serde_json::to_string(&header)?))
 }
 
 #[cfg(test)]
@@ -200,6 +226,26 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn an_index_is_written_again_only_if_it_is_unsealed_damaged_or_behind() {
+        let dir = tempfile::tempdir().unwrap();
+        let (file, note) = (dir.path().join("index"), dir.path().join("a.md"));
+        let refreshed = || {
+            assert!(refresh(&file, &[dir.path().into()], &[], None).unwrap());
+            (fs::read_to_string(&file).unwrap(), file.metadata().unwrap().ino())
+        };
+        fs::write(&note, "# Taxes").unwrap();
+        let first = refreshed();
+        assert_eq!(refreshed(), first);
+        let whole = first.0;
+        for spoiled in [&whole.replace("seal", "other"), &whole[..whole.len() - 9]] {
+            fs::write(&file, spoiled).unwrap();
+            assert_eq!(refreshed().0, whole);
+        }
+        fs::write(&note, "# Postgres").unwrap();
+        assert!(refreshed().0.contains("Postgres"));
+    }
 
     proptest! {
         #![proptest_config(ProptestConfig {
@@ -218,7 +264,7 @@ mod tests {
                 (path.clone(), Note { path, title, stamp: (0, 0, 0), title_words: word.clone(), other_words })
             };
             let file = tempfile::NamedTempFile::new().unwrap();
-            std::fs::write(&file, encode(&stored.iter().map(note).collect()).unwrap()).unwrap();
+            fs::write(&file, encode(&stored.iter().map(note).collect(), &[]).unwrap()).unwrap();
             let mut index = Index::open(file.path()).unwrap();
             for word in stored.iter().chain(&asked) {
                 prop_assert_eq!(index.line_of(word).is_some(), stored.contains(word));

@@ -9,7 +9,7 @@ use index::{Index, Note};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tenter::prelude::*;
-use tenter::{state, text, worker};
+use tenter::{prose, state, text, worker};
 
 hook! {
     /// Points the model to notes that you already have, in any folder of Markdown.
@@ -105,7 +105,7 @@ fn recall(ctx: &Context) -> Result<Verdict> {
         return Ok(Verdict::PASS);
     };
     let Some(mut index) = Vault::new(ctx, &settings)?.open(ctx)? else { return Ok(Verdict::PASS) };
-    let prose = prompt.prose().text();
+    let prose = prose::without_urls(prompt.unmarked());
     let keywords = words::keywords(&prose[..prose.floor_char_boundary(MAX_PROMPT)]);
     let keywords = &keywords - &words::keywords(&settings.stop_words.join(" "));
     let mut notes = index.search(&keywords, settings.max_results);

@@ -4,29 +4,39 @@ use std::collections::BTreeSet;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use tenter::prose::is_unspaced;
-use tenter::shell::is_among;
 
 const MAX_WORD: usize = 40;
 
-const STOP_WORDS: &str = "about above add after again all also and any are aren around back because been before being \
-    below between both but can could did didn does doesn doing don done down each even every few find fix for from \
-    get give going good had has have having help her here him his how into isn its just know let lets like look \
-    make many may maybe might more most much must need new next not note notes now off okay once one only other our out over own \
-    please really run same see she should show some something still such sure take tell than thank thanks that the \
-    their them then there these they thing things think this those through too try under until use used using very \
-    want was way well were what when where which while who why will with without won work would yes yet you your";
+/// In order, for a binary search.
+#[rustfmt::skip]
+const STOP_WORDS: &[&str] = &[
+    "about", "above", "add", "after", "again", "all", "also", "and", "any", "are", "aren", "around",
+    "back", "because", "been", "before", "being", "below", "between", "both", "but", "can", "could",
+    "did", "didn", "does", "doesn", "doing", "don", "done", "down", "each", "even", "every", "few",
+    "find", "fix", "for", "from", "get", "give", "going", "good", "had", "has", "have", "having",
+    "help", "her", "here", "him", "his", "how", "into", "isn", "its", "just", "know", "let", "lets",
+    "like", "look", "make", "many", "may", "maybe", "might", "more", "most", "much", "must", "need",
+    "new", "next", "not", "note", "notes", "now", "off", "okay", "once", "one", "only", "other",
+    "our", "out", "over", "own", "please", "really", "run", "same", "see", "she", "should", "show",
+    "some", "something", "still", "such", "sure", "take", "tell", "than", "thank", "thanks", "that",
+    "the", "their", "them", "then", "there", "these", "they", "thing", "things", "think", "this",
+    "those", "through", "too", "try", "under", "until", "use", "used", "using", "very", "want",
+    "was", "way", "well", "were", "what", "when", "where", "which", "while", "who", "why", "will",
+    "with", "without", "won", "work", "would", "yes", "yet", "you", "your",
+];
 
 /// In lower case and singular. In a script without spaces, each pair of characters is one.
 pub fn keywords(text: &str) -> BTreeSet<String> {
-    let mut found = BTreeSet::new();
+    let (mut found, mut chars) = (BTreeSet::new(), Vec::new());
     for token in text.to_lowercase().split(|c: char| !c.is_alphanumeric()) {
-        let chars: Vec<char> = token.chars().collect();
+        chars.clear();
+        chars.extend(token.chars());
         for run in chars.chunk_by(|a, b| is_unspaced(*a) == is_unspaced(*b)) {
             if is_unspaced(run[0]) {
                 found.extend(run.windows(2).map(String::from_iter));
             } else if (3..=MAX_WORD).contains(&run.len()) && run.iter().any(|c| c.is_alphabetic()) {
                 let word = String::from_iter(run);
-                found.extend((!is_among(STOP_WORDS, &word)).then(|| singular(word)));
+                found.extend(STOP_WORDS.binary_search(&&*word).is_err().then(|| singular(word)));
             }
         }
     }
@@ -116,6 +126,11 @@ mod tests {
 
     fn words(text: &str) -> String {
         Vec::from_iter(keywords(text)).join(" ")
+    }
+
+    #[test]
+    fn no_stop_word_is_a_keyword() {
+        assert_eq!(words(&STOP_WORDS.join(" ")), "");
     }
 
     #[test]
