@@ -1,7 +1,7 @@
 //! One change to one file. Each takes effect by a rename, so it is never seen half made.
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::os::unix::fs::{self as unix, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
@@ -115,6 +115,21 @@ pub fn is_same_file(a: &Path, b: &Path) -> bool {
 
 pub fn has_same_bytes(a: &Path, b: &Path) -> bool {
     let size = |path: &Path| path.metadata().ok().map(|file| file.len());
-    is_same_file(a, b)
-        || size(a) == size(b) && fs::read(a).is_ok_and(|a| fs::read(b).is_ok_and(|b| a == b))
+    is_same_file(a, b) || size(a) == size(b) && read_alike(a, b).unwrap_or(false)
+}
+
+/// Piece by piece, since finding memory for a whole binary takes longer than reading it.
+fn read_alike(a: &Path, b: &Path) -> io::Result<bool> {
+    const PIECE: usize = 64 << 10;
+    let (mut a, mut b) = (BufReader::with_capacity(PIECE, File::open(a)?), File::open(b)?);
+    let mut other = vec![0; PIECE];
+    while let piece @ [_, ..] = a.fill_buf()? {
+        let size = piece.len();
+        b.read_exact(&mut other[..size])?;
+        if *piece != other[..size] {
+            return Ok(false);
+        }
+        a.consume(size);
+    }
+    Ok(true)
 }
