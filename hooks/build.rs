@@ -1,7 +1,7 @@
-//! Link settings that make a hook quicker on Linux.
+//! Has the linker put the code that an everyday call runs side by side.
 //!
-//! `startup.ld` puts the code that an everyday call runs side by side. The kernel maps code in 64 KB
-//! at a time, as it is first run, and scattered over a whole binary that is half of what a hook costs.
+//! The kernel maps a program's code in 64 KB at a time, as it is first run. Scattered over a whole
+//! binary, that is half of what a hook costs.
 
 use std::env;
 
@@ -13,12 +13,7 @@ fn main() {
     let is_understood = flags.contains("symbol-mangling-version=v0")
         && !flags.contains("link")
         && var("RUSTC_LINKER").is_empty();
-    if var("CARGO_CFG_TARGET_OS") != "linux" {
-        return;
-    }
-    // Rust starts a child in another folder by the slower `fork`, unless this happens to be linked.
-    println!("cargo::rustc-link-arg-bins=-Wl,-u,posix_spawn_file_actions_addchdir_np");
-    if var("PROFILE") == "release" && is_understood {
+    if var("PROFILE") == "release" && var("CARGO_CFG_TARGET_OS") == "linux" && is_understood {
         println!("cargo::rustc-link-arg-bins=-T{}/startup.ld", var("CARGO_MANIFEST_DIR"));
     }
 }

@@ -53,11 +53,12 @@ fn main() {
 }
 
 /// Prints how the first compares with each of the others.
-fn row(work: &str, ours: Entrant, others: Vec<(&str, Entrant)>) {
+fn row(track: &Track, work: &str, ours: Entrant, others: Vec<(&str, Entrant)>) {
     let memory = ours.memory().map(|it| format!("{it:.1}")).unwrap_or_default();
     let (names, others): (Vec<_>, Vec<_>) = others.into_iter().unzip();
-    let mut entrants: Vec<_> = [ours].into_iter().chain(others).collect();
-    let times = race(&mut entrants, Duration::from_secs(3), || ());
+    // The first to start takes the cold caches that a large peer leaves.
+    let mut entrants: Vec<_> = [track.floor(), ours].into_iter().chain(others).collect();
+    let times = &race(&mut entrants, Duration::from_secs(3), || ())[1..];
     let ratios: Vec<_> =
         times[1..].iter().map(|other| format!("{:.2}", times[0] / other)).collect();
     println!(
@@ -115,10 +116,11 @@ fn firewall(track: &Track) {
         };
         let others =
             [("floor", track.floor())].into_iter().chain(COMMAND_GUARDS.iter().filter_map(peer));
-        row(&format!("firewall: `{command}`"), ours(command), others.collect());
+        row(track, &format!("firewall: `{command}`"), ours(command), others.collect());
     }
     track.sandbox.write("notes.txt", "ideas\n".repeat(300));
     row(
+        track,
         "firewall: `rm notes.txt`, keeping a copy",
         ours("rm notes.txt"),
         vec![("a committed file", ours("rm README.md"))],
@@ -143,6 +145,7 @@ fn secrets(track: &Track) {
             .map(|path| ("redact-secret", track.enter(&track.any(path), &input)));
         let others = [("floor", track.floor())].into_iter().chain(peer).collect();
         row(
+            track,
             &format!("secret-scanner: {name} of source"),
             track.enter(&track.ours("secret-scanner"), input),
             others,
@@ -175,6 +178,7 @@ fn transcripts(track: &Track) {
         track.enter(&hook, input)
     });
     row(
+        track,
         "run-referee-guard: a 200 MB transcript",
         large,
         vec![("2 MB", small), ("floor", track.floor())],

@@ -33,10 +33,10 @@ pub fn is_among(names: &str, flag: &str) -> bool {
 /// Those of `names` that have the word's first byte. Every call is looked up in every table, and
 /// this passes over most rows without splitting them.
 pub fn beginning_like<'a>(names: &'a str, word: &[u8]) -> impl Iterator<Item = &'a [u8]> + use<'a> {
-    let names = if word.is_empty() { &[] } else { names.as_bytes() };
-    let starts = memchr::memchr_iter(word.first().copied().unwrap_or_default(), names);
-    starts
-        .filter(move |&at| at == 0 || names[at - 1] == b' ')
+    // Not by `memchr`, whose first use asks the processor what it can do, which is slow in a VM.
+    let (names, first) = (names.as_bytes(), word.first().copied());
+    (0..names.len())
+        .filter(move |&at| Some(names[at]) == first && (at == 0 || names[at - 1] == b' '))
         .filter_map(move |at| names[at..].split(|&byte| byte == b' ').next())
 }
 
