@@ -1,16 +1,27 @@
 //! What git's index holds that a status does not show.
 
-use std::ffi::{CStr, OsStr, OsString};
+use std::collections::HashSet;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use tenter::git::{self, Repo, git2};
 
 use super::undo::ExactPath;
+
+/// Parts of the 32 bits that follow an entry's blob id.
+const ASSUMED: u32 = 0x8000_0000;
+const EXTENDED: u32 = 0x4000_0000;
+const STAGE: u32 = 0x3000_0000;
+const SKIPPED: u32 = 0x4000;
+/// The length that stands for any longer name too.
+const LONGEST: u32 = 0xfff;
+
+const SUBMODULE: &str = "160000";
 
 /// One file as the index has it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,21 +69,87 @@ pub fn list(repo: &Repo, specs: &[OsString]) -> Result<Vec<(Indexed, Option<Hidd
             _ => None,
         };
         let path = PathBuf::from(OsStr::from_bytes(&path[1..])).into();
-        (mode != "160000").then(|| (Indexed { path, mode: mode.into(), blob: blob.into() }, hidden))
+        (mode != SUBMODULE)
+            .then(|| (Indexed { path, mode: mode.into(), blob: blob.into() }, hidden))
     };
     Ok(git::records(&output).filter_map(read).collect())
 }
 
-pub fn marked(repo: &Repo) -> Result<Vec<Marked>> {
-    let file = repo.git_dir.join("index");
-    let (Ok(meta), Ok(index)) = (file.metadata(), fs::read(file)) else { return Ok(Vec::new()) };
-    if let Some(marked) = marked_in(&index, meta.mtime() as u32) {
-        return Ok(marked);
+/// The index file, read directly to spare a run of git. What cannot be read so is left to git.
+#[derive(Default)]
+pub struct Index {
+    bytes: Vec<u8>,
+    written_at: u32,
+    is_missing: bool,
+}
+
+impl Index {
+    pub fn read(repo: &Repo) -> Self {
+        let file = repo.git_dir.join("index");
+        let (Ok(meta), Ok(bytes)) = (file.metadata(), fs::read(file)) else {
+            return Self { is_missing: true, ..Self::default() };
+        };
+        Self { bytes, written_at: meta.mtime() as u32, is_missing: false }
     }
-    let read = |(file, how): (Indexed, Option<Hidden>)| {
-        Some(Marked { how: how?, path: file.path.to_path_buf(), blob: file.blob, stamp: None })
-    };
-    Ok(list(repo, &[])?.into_iter().filter_map(read).collect())
+
+    pub fn marked(&self, repo: &Repo) -> Result<Vec<Marked>> {
+        if let Some(marked) = self.is_missing.then(Vec::new).or_else(|| self.read_marked()) {
+            return Ok(marked);
+        }
+        let read = |(file, how): (Indexed, Option<Hidden>)| {
+            Some(Marked { how: how?, path: file.path.to_path_buf(), blob: file.blob, stamp: None })
+        };
+        Ok(list(repo, &[])?.into_iter().filter_map(read).collect())
+    }
+
+    /// What [`list`] has of these paths.
+    pub fn files(&self, repo: &Repo, paths: &HashSet<&Path>) -> Result<Vec<Indexed>> {
+        if let Some(files) = self.read_files(paths) {
+            return Ok(files);
+        }
+        let listed = list(repo, &[])?.into_iter().map(|(file, _)| file);
+        Ok(listed.filter(|it| paths.contains(&*it.path)).collect())
+    }
+
+    fn read_marked(&self) -> Option<Vec<Marked>> {
+        let mut marked = Vec::new();
+        each_entry(&self.bytes, |name, entry| {
+            let how = match number(entry, 60)? {
+                flags if flags & EXTENDED != 0 && flags & SKIPPED != 0 => Hidden::Skipped,
+                flags if flags & ASSUMED != 0 => Hidden::Assumed,
+                _ => return Some(()),
+            };
+            let stamp = [number(entry, 8)?, number(entry, 12)?, number(entry, 36)?];
+            marked.push(Marked {
+                path: OsStr::from_bytes(name).into(),
+                how,
+                blob: blob(entry)?,
+                // A file as new as the index may have changed again within the clock's tick.
+                stamp: (stamp[0] < self.written_at).then_some(stamp),
+            });
+            Some(())
+        })?;
+        Some(marked)
+    }
+
+    /// `None` also if one is not there, as when a sparse index has only its folder.
+    fn read_files(&self, paths: &HashSet<&Path>) -> Option<Vec<Indexed>> {
+        let mut wanted: Vec<_> = paths.iter().map(|it| it.as_os_str().as_bytes()).collect();
+        // The index is sorted by name, so the next one to come is the last of these.
+        wanted.sort_by(|a, b| b.cmp(a));
+        let mut files = Vec::new();
+        each_entry(&self.bytes, |name, entry| {
+            if wanted.pop_if(|next| *next == name).is_some() {
+                let mode = format!("{:06o}", number(entry, 24)?);
+                if number(entry, 60)? & STAGE == 0 && mode != SUBMODULE {
+                    let path = PathBuf::from(OsStr::from_bytes(name)).into();
+                    files.push(Indexed { path, mode, blob: blob(entry)? });
+                }
+            }
+            Some(())
+        })?;
+        wanted.is_empty().then_some(files)
+    }
 }
 
 /// The whole paths of those that differ from what the index has.
@@ -102,46 +179,46 @@ pub fn edited<'a>(repo: &Repo, files: impl Iterator<Item = &'a Marked>) -> Resul
     Ok(edited)
 }
 
-/// Reads gitformat-index(5), which spares a second run of git. `None` for a split index and for SHA-256.
-fn marked_in(index: &[u8], written_at: u32) -> Option<Vec<Marked>> {
-    let number =
-        |bytes: &[u8], at: usize| Some(u32::from_be_bytes(*bytes.get(at..)?.first_chunk()?));
+/// Goes through gitformat-index(5), with each entry's name and its bytes from its start. `None` for
+/// a split index and for SHA-256.
+fn each_entry(index: &[u8], mut visit: impl FnMut(&[u8], &[u8]) -> Option<()>) -> Option<()> {
     let version =
         number(index, 4).filter(|it| index.starts_with(b"DIRC") && (2..=4).contains(it))?;
-    let (mut marked, mut name, mut rest) = (Vec::new(), Vec::new(), index.get(12..)?);
+    let (mut joined, mut rest) = (Vec::new(), index.get(12..)?);
     for _ in 0..number(index, 8)? {
         // 40 bytes of `stat`, the blob's id, 16 bits of flags and length, and perhaps 16 more of flags.
         let (entry, flags) = (rest, number(rest, 60)?);
-        let is_extended = flags & 0x4000_0000 != 0;
-        let mut at = if is_extended { 64 } else { 62 };
-        // In version 4, a name starts with how much to take off the one before.
-        let dropped = if version == 4 { varint(entry, &mut at)? } else { name.len() };
-        name.truncate(name.len().checked_sub(dropped)?);
-        let ending = CStr::from_bytes_until_nul(entry.get(at..)?).ok()?.to_bytes();
-        name.extend_from_slice(ending);
-        (name.len().min(0xfff) == (flags >> 16 & 0xfff) as usize).then_some(())?;
-        let end = at + ending.len() + 1;
-        rest = entry.get(if version == 4 { end } else { end.next_multiple_of(8) }..)?;
-
-        let how = match flags {
-            _ if is_extended && flags & 0x4000 != 0 => Hidden::Skipped,
-            0x8000_0000.. => Hidden::Assumed,
-            _ => continue,
+        let mut at = if flags & EXTENDED != 0 { 64 } else { 62 };
+        if version == 4 {
+            // A name starts with how much to take off the one before.
+            joined.truncate(joined.len().checked_sub(varint(entry, &mut at)?)?);
+        }
+        let end = match (flags >> 16 & LONGEST) as usize {
+            length if length < LONGEST as usize => at + length.checked_sub(joined.len())?,
+            _ => at + memchr::memchr(0, entry.get(at..)?)?,
         };
-        let stamp = [number(entry, 8)?, number(entry, 12)?, number(entry, 36)?];
-        marked.push(Marked {
-            path: OsStr::from_bytes(&name).into(),
-            how,
-            blob: git2::Oid::from_bytes(&entry[40..60]).ok()?.to_string(),
-            // A file as new as the index may have changed again within the clock's tick.
-            stamp: (stamp[0] < written_at).then_some(stamp),
-        });
+        let (0, mut name) = (*entry.get(end)?, &entry[at..end]) else { return None };
+        if version == 4 {
+            joined.extend_from_slice(name);
+            name = &joined;
+        }
+        rest = entry.get(if version == 4 { end + 1 } else { (end + 1).next_multiple_of(8) }..)?;
+        visit(name, entry)?;
     }
     // Extensions follow, and then a checksum of 20 bytes.
     while rest.len() > 20 && !rest.starts_with(b"link") {
         rest = rest.get(8 + number(rest, 4)? as usize..)?;
     }
-    (rest.len() == 20).then_some(marked)
+    (rest.len() == 20).then_some(())
+}
+
+#[inline]
+fn number(bytes: &[u8], at: usize) -> Option<u32> {
+    Some(u32::from_be_bytes(*bytes.get(at..)?.first_chunk()?))
+}
+
+fn blob(entry: &[u8]) -> Option<String> {
+    Some(git2::Oid::from_bytes(entry.get(40..60)?).ok()?.to_string())
 }
 
 /// Git's number of varying width, as in a pack's offsets.
@@ -172,6 +249,7 @@ mod tests {
             &format!(
                 "git init -q; mkdir link; touch a link/{long} link/m z; git add .; git write-tree"
             )[..],
+            "chmod +x z; ln -s a y; git add .",
             "git update-index --assume-unchanged a link/m",
             "git update-index --skip-worktree z",
             "git update-index --index-version 4",
@@ -181,16 +259,27 @@ mod tests {
             assert!(
                 shell.args(["-ec", change]).current_dir(&dir).output().unwrap().status.success()
             );
-            let listed = list(&Repo::at(dir.path()).unwrap(), &[]).unwrap().into_iter();
-            let listed =
-                listed.filter_map(|(it, how)| Some((it.path.to_path_buf(), it.blob, how?)));
-            let index = fs::read(dir.path().join(".git/index")).unwrap();
-            let read = marked_in(&index, 0).unwrap().into_iter();
-            assert!(read.map(|it| (it.path, it.blob, it.how)).eq(listed), "{change}");
+            let repo = Repo::at(dir.path()).unwrap();
+            let (listed, index) = (list(&repo, &[]).unwrap(), Index::read(&repo));
+            let marked = listed
+                .iter()
+                .filter_map(|(it, how)| Some((it.path.to_path_buf(), it.blob.clone(), (*how)?)));
+            let read = index.read_marked().unwrap().into_iter();
+            assert!(read.map(|it| (it.path, it.blob, it.how)).eq(marked), "{change}");
+
+            let some: Vec<_> = listed.into_iter().skip(1).map(|(file, _)| file).collect();
+            let mut paths: HashSet<_> = some.iter().map(|it| &*it.path).collect();
+            assert_eq!(index.read_files(&paths).as_ref(), Some(&some), "{change}");
+            paths.insert(Path::new("b"));
+            assert_eq!(index.files(&repo, &paths).unwrap(), some, "{change}");
+
             // Cut short, it is left to git, and never taken for one with fewer marks.
-            let count = |index| marked_in(index, 0).map(|it| it.len());
-            let whole = count(&index);
-            assert!((0..index.len()).all(|end| [None, whole].contains(&count(&index[..end]))));
+            let count = |end: usize| {
+                let cut = Index { bytes: index.bytes[..end].into(), ..Index::default() };
+                cut.read_marked().map(|it| it.len())
+            };
+            let whole = count(index.bytes.len());
+            assert!((0..index.bytes.len()).all(|end| [None, whole].contains(&count(end))));
         }
     }
 }

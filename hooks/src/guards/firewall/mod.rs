@@ -3,7 +3,7 @@
 //! ```
 
 mod effect;
-mod index;
+pub(crate) mod index;
 pub mod inspect;
 pub mod loss;
 mod made;

@@ -12,13 +12,14 @@ use once_cell::unsync::OnceCell;
 use tenter::git::{self, Entry, Listing, Pathspecs, Repo, git2};
 use tenter::shell::Arg;
 
-use super::super::index::{self, Hidden, Marked};
+use super::super::index::{self, Hidden, Index, Marked};
 use super::{AtRisk, Scene};
 
 pub struct Checkout {
     repo: Repo,
     statuses: Cell<usize>,
     whole_status: OnceCell<Vec<Entry>>,
+    index: OnceCell<Index>,
     marked: OnceCell<Vec<Marked>>,
 }
 
@@ -55,6 +56,7 @@ impl Checkout {
             repo,
             statuses: Cell::new(0),
             whole_status: OnceCell::new(),
+            index: OnceCell::new(),
             marked: OnceCell::new(),
         }
     }
@@ -69,21 +71,19 @@ impl Checkout {
 
     /// The edits that no status shows, by their whole paths, to files that are marked in these ways.
     pub fn hidden_edits(&self, specs: &Specs, ways: &[Hidden]) -> Result<Vec<PathBuf>> {
-        let marked = self.marked.get_or_try_init(|| index::marked(self))?.iter();
+        let marked = self.marked.get_or_try_init(|| self.index().marked(self))?.iter();
         index::edited(self, marked.filter(|it| ways.contains(&it.how) && specs.covers(&it.path)))
     }
 
+    fn index(&self) -> &Index {
+        self.index.get_or_init(|| Index::read(self))
+    }
+
     /// What is staged of these entries.
-    pub fn staged(&self, specs: &Specs, entries: &[Entry]) -> Result<Option<AtRisk>> {
+    pub fn staged(&self, entries: &[Entry]) -> Result<Option<AtRisk>> {
         let paths: HashSet<_> =
             entries.iter().filter(|it| it.has_staged_text()).map(|it| &*it.path).collect();
-        let listed =
-            if paths.is_empty() { Vec::new() } else { index::list(self, &specs.for_git())? };
-        let files: Vec<_> = listed
-            .into_iter()
-            .map(|(file, _)| file)
-            .filter(|it| paths.contains(&*it.path))
-            .collect();
+        let files = if paths.is_empty() { Vec::new() } else { self.index().files(self, &paths)? };
         Ok((!files.is_empty()).then(|| AtRisk::Staged { repo: self.root.clone(), files }))
     }
 

@@ -190,7 +190,7 @@ impl Moment<'_> {
         let mut loss =
             Loss::new(Weight::Grave, format!("discards edits to {}", self.show_some(&lost)))
                 .of(lost);
-        loss.at_risk.extend(checkout.staged(specs, if staged { &changes } else { &[] })?);
+        loss.at_risk.extend(checkout.staged(if staged { &changes } else { &[] })?);
         // A stash cannot be made then.
         let is_unsettled = checkout.is_mid_operation() || checkout.commit("HEAD").is_none();
         losses.insert(0, if is_unsettled { loss.instead("Copy those files aside first. To give up a merge or a rebase, use its `--abort`.") } else { loss });
