@@ -1,5 +1,5 @@
 use std::collections::BTreeMap;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -7,8 +7,12 @@ use anyhow::ensure;
 use serde::{Deserialize, Serialize};
 use tenter::gate::StopGate;
 use tenter::prelude::*;
-use tenter::{files, text};
+use tenter::protocol::row::READERS;
+use tenter::shell::is_among;
+use tenter::text;
+use tenter::transcript::{Item, Row};
 
+use super::checks::changes::Changes;
 use super::checks::{self, DID_NOT_RUN, Job, Problem, Project, Tally, check_settings, tree};
 
 hook! {
@@ -17,7 +21,7 @@ hook! {
     /// Before the first source edit in a project, it records the type errors and the failing tests.
     /// At the end of a turn that changed source it runs both again, and blocks on what is new. Old
     /// failures never block, and neither does one that has only moved. If the baseline could not be
-    /// taken in time, failures block once.
+    /// taken in time, failures block once. A turn that only talked or read is not checked.
     name: "verify-gate",
     on: &[PreToolUse.of(Tools::EDITORS).with(&["--auto-arm"]), Stop.always()],
     settings: &[Settings::TABLE, checks::CHECKS],
@@ -62,8 +66,12 @@ session_state!(Baselines in "verify-gate", version 1);
 struct Baseline {
     /// A file from which the project is found again.
     file: PathBuf,
+    /// The commit from which the source's changes are counted.
+    origin: Option<String>,
     /// The state of the source when it was last checked.
     fingerprint: String,
+    /// How long the transcript was when the project was last found to need nothing.
+    settled_at: Option<u64>,
     /// By job. One that is missing is unknown.
     parts: BTreeMap<String, Part>,
 }
@@ -91,16 +99,17 @@ fn check(ctx: &Context) -> Result<Verdict> {
         return verify(ctx, &settings);
     }
     let project = ctx.event.file().and_then(|file| Project::of(ctx, file));
-    if let Some(project) =
-        project.filter(|it| it.language.is_among(&settings.languages) && !ctx.event.is_by_hand())
-        && !ctx.session().peek::<Baselines>().projects.contains_key(&key(&project))
-    {
+    let project =
+        project.filter(|it| it.language.is_among(&settings.languages) && !ctx.event.is_by_hand());
+    let Some(project) = project else { return Ok(Verdict::PASS) };
+    let known = ctx.session().peek::<Baselines>().projects.remove(&key(&project));
+    if known.is_none_or(|it| it.settled_at.is_some()) {
         // The state stays locked while the baseline is taken, which is what holds back parallel edits.
         let deadline = checks::deadline(settings.arm_timeout);
         ctx.session().update(|all: &mut Baselines| {
-            all.projects
-                .entry(key(&project))
-                .or_insert_with(|| baseline(&project, &settings, deadline));
+            let known = all.projects.entry(key(&project));
+            // The transcript may not show this edit in time for the end of the turn.
+            known.or_insert_with(|| baseline(&project, &settings, deadline)).settled_at = None;
         })?;
     }
     Ok(Verdict::PASS)
@@ -148,22 +157,9 @@ fn baseline(project: &Project, settings: &Settings, deadline: Instant) -> Baseli
         Some((job.name().into(), findings.part))
     };
     let parts = settings.jobs().iter().filter_map(known).collect();
-    Baseline { file: project.file.clone(), fingerprint: fingerprint(project), parts }
-}
-
-fn fingerprint(project: &Project) -> String {
-    let markers = project.language.markers();
-    let counts = |path: &std::path::Path| {
-        let is_source = || path.strip_prefix(&project.root).is_ok_and(files::is_source);
-        project.language.has_file(path) || markers.contains(&files::name(path)) || is_source()
-    };
-    let entries = tree::walk(&project.root).filter(|it| counts(it.path()));
-    let hashes = entries.map(|it| {
-        let stamp = it.metadata().ok().map(|meta| (tree::stamp(&meta), meta.len()));
-        BuildHasherDefault::<DefaultHasher>::new().hash_one((it.path().as_os_str(), stamp))
-    });
-    // A sum is the same in any order of the walk.
-    hashes.fold(0, u64::wrapping_add).to_string()
+    let origin = Changes::origin(project);
+    let fingerprint = Changes::since(origin.as_deref(), project).fingerprint();
+    Baseline { file: project.file.clone(), origin, fingerprint, settled_at: None, parts }
 }
 
 fn find(project: &Project, job: Job, deadline: Instant) -> Result<Findings> {
@@ -184,6 +180,10 @@ fn verify(ctx: &Context, settings: &Settings) -> Result<Verdict> {
     let Some(gate) = StopGate::up_to(ctx, &HOOK, settings.max_blocks)? else {
         return Ok(Verdict::PASS);
     };
+    if baselines.values().all(|it| it.settled_at.is_some_and(|at| has_only_looked(ctx, at))) {
+        return Ok(Verdict::PASS);
+    }
+    let end = ctx.transcript().as_ref().map(|it| it.end());
     let mut review = Review {
         settings,
         deadline: checks::deadline(settings.timeout),
@@ -193,9 +193,9 @@ fn verify(ctx: &Context, settings: &Settings) -> Result<Verdict> {
     };
     for (known_as, baseline) in &mut baselines {
         // The project may be gone, or have been split.
-        if let Some(project) = Project::of(ctx, &baseline.file).filter(|it| key(it) == *known_as) {
-            review.project(&project, baseline);
-        }
+        let project = Project::of(ctx, &baseline.file).filter(|it| key(it) == *known_as);
+        let is_settled = project.is_none_or(|it| review.project(&it, baseline));
+        baseline.settled_at = end.filter(|_| is_settled);
     }
     ctx.session().update(|all: &mut Baselines| all.projects.extend(baselines))?;
 
@@ -211,6 +211,18 @@ fn verify(ctx: &Context, settings: &Settings) -> Result<Verdict> {
     Ok(review.notices.into_iter().fold(verdict, Verdict::with_notice))
 }
 
+/// Whether the transcript has reached this turn, and shows nothing after `offset` that could write.
+fn has_only_looked(ctx: &Context, offset: u64) -> bool {
+    let Some(transcript) = ctx.transcript().filter(|it| it.end() >= offset) else { return false };
+    let is_harmless = |row: Row| match row.item {
+        Item::Assistant(part) => part.calls.iter().all(|it| is_among(READERS, &it.tool)),
+        Item::Notification => false,
+        _ => true,
+    };
+    transcript.last_turn().is_some_and(|turn| Some(&*turn) == ctx.event.turn_id())
+        && transcript.back_to(offset).all(is_harmless)
+}
+
 struct Review<'a> {
     settings: &'a Settings,
     deadline: Instant,
@@ -221,9 +233,11 @@ struct Review<'a> {
 }
 
 impl Review<'_> {
-    fn project(&mut self, project: &Project, baseline: &mut Baseline) {
-        if fingerprint(project) == baseline.fingerprint {
-            return;
+    /// `false` if it must be checked again even with no further change.
+    fn project(&mut self, project: &Project, baseline: &mut Baseline) -> bool {
+        let changes = Changes::since(baseline.origin.as_deref(), project);
+        if changes.fingerprint() == baseline.fingerprint {
+            return true;
         }
         let mut is_settled = true;
         let mut parts = baseline.parts.clone();
@@ -250,8 +264,10 @@ impl Review<'_> {
             }
         }
         if is_settled {
-            baseline.fingerprint = fingerprint(project);
+            // Taken again, since the tools may have rewritten some of the files.
+            baseline.fingerprint = changes.fingerprint();
         }
+        is_settled
     }
 
     /// Reports what is new. `false` if that should block again while it stays.

@@ -120,3 +120,66 @@ fn the_tests_can_be_left_out() {
         assert_eq!(project.checker("verify-gate").stop("Done.").blocks(), tests);
     }
 }
+
+#[test]
+fn in_a_repository_every_change_of_source_counts_and_a_commit_is_none() {
+    let project = echoing("").file(".gitignore", "node_modules\nlocal.ts\n").file("a.ts", "");
+    let project = project.file("src/b.ts", "").file("hidden.ts", "").committed();
+    project.sh("git update-index --assume-unchanged hidden.ts
+        git init -q part; cd part; echo >p.ts; git add .; git commit -qm Part; cd ..
+        git submodule add -q ./part; git commit -qm Part");
+    edit(&project, "a.ts", "\n");
+    for (change, counts) in [
+        ("true", true),
+        ("git commit -qam Save", false),
+        ("echo >local.ts; echo >README.md; mkdir dist; echo >dist/a.js", false),
+        ("echo >>src/b.ts; git commit -qam Save", true),
+        ("mkdir new; echo >new/c.ts", true),
+        ("echo >>new/c.ts", true),
+        ("git add new README.md; git commit -qm Save", false),
+        ("echo >>hidden.ts", true),
+        ("echo >>part/p.ts", true),
+        ("rm src/b.ts", true),
+        ("echo >>tsconfig.json", true),
+        ("rm -rf .git", true),
+        ("true", false),
+    ] {
+        let runs = project.read("~/runs");
+        project.sh(change);
+        project.checker("verify-gate").stop("Done.").assert_silent();
+        assert_eq!(project.read("~/runs") != runs, counts, "{change}");
+    }
+}
+
+#[test]
+fn a_turn_that_only_read_is_not_checked_unless_a_block_stands() {
+    let project = echoing("").file("a.ts", "");
+    let turn = |tool: &str| {
+        let prompt = r#"{"promptId":"t","type":"user","message":{"content":"Go on."}}"#;
+        project.transcript().raw(&format!("{prompt}\n")).call("m", "c", tool, json!({}));
+        project.checker("verify-gate").event("Stop", json!({"prompt_id": "t"}))
+    };
+    edit(&project, "a.ts", "\n");
+    turn("Write").assert_silent();
+    project.write("a.ts", "By the user.\n");
+    turn("Read").assert_silent();
+    turn("Bash").blocks_with("By the user.");
+    turn("Read").blocks_with("By the user.");
+    project.write("a.ts", "");
+    turn("Bash").assert_silent();
+    edit(&project, "a.ts", "Not yet in the transcript.\n");
+    turn("Read").blocks_with("Not yet");
+}
+
+#[test]
+fn a_baseline_that_names_no_commit_is_still_compared_with() {
+    let project = echoing("").file("a.ts", "Old.\n").committed();
+    edit(&project, "a.ts", "Old.\nNew.\n");
+    let file = project.sh("grep -rl settled_at ~/.local/state");
+    let mut state: serde_json::Value = serde_json::from_str(&project.read(file.trim())).unwrap();
+    for baseline in state["projects"].as_object_mut().unwrap().values_mut() {
+        baseline.as_object_mut().unwrap().retain(|key, _| key != "origin" && key != "settled_at");
+    }
+    project.write(file.trim(), state.to_string());
+    project.checker("verify-gate").stop("Done.").blocks_with("New.").omits("Old.");
+}

@@ -7,6 +7,7 @@
 //! ```
 
 mod cargo;
+pub mod changes;
 mod commands;
 mod format;
 mod languages;

@@ -1,5 +1,6 @@
 //! Walks of a project's own files.
 
+use std::ffi::OsStr;
 use std::fs::Metadata;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
@@ -14,18 +15,20 @@ pub fn stamp(meta: &Metadata) -> Stamp {
     (meta.ctime(), meta.ctime_nsec())
 }
 
+/// Whether a folder of this name holds what is vendored or generated.
+pub fn is_foreign(name: &OsStr) -> bool {
+    // The classes go by the folders in a path, and some only by its first.
+    let inside = Path::new("_").join(name).join("_");
+    files::is_vendored(&inside) || files::is_generated(&inside)
+}
+
 /// The files and folders from `root` down, without what is ignored, vendored or generated.
 pub fn walk(root: &Path) -> impl Iterator<Item = DirEntry> + use<> {
-    let is_foreign = |entry: &DirEntry| {
-        // The classes go by the folders in a path, and some only by its first.
-        let inside = Path::new("_").join(entry.file_name()).join("_");
-        files::is_vendored(&inside) || files::is_generated(&inside)
-    };
     let is_dir = |entry: &DirEntry| entry.file_type().is_some_and(|it| it.is_dir());
     let mut walk = WalkBuilder::new(root);
     walk.hidden(false)
         .ignore(false)
-        .filter_entry(move |entry| !(is_dir(entry) && is_foreign(entry)));
+        .filter_entry(move |entry| !(is_dir(entry) && is_foreign(entry.file_name())));
     walk.build().flatten()
 }
 
