@@ -1,4 +1,5 @@
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -9,7 +10,6 @@ use tenter::prelude::*;
 use tenter::protocol::row::PLAN_TOOL;
 use tenter::transcript::{Item, Outcome, Row, ToolCall, Transcript};
 use tenter::{dirs, files, gate, text};
-use walkdir::{DirEntry, WalkDir};
 
 hook! {
     /// Suggests a written plan before the first change to source code. It never blocks.
@@ -90,31 +90,42 @@ fn check(ctx: &Context) -> Result<Verdict> {
 
 /// Files that git ignores count too, since plans are often kept out of history.
 fn plans(root: &Path, globs: &[String]) -> Option<Vec<PathBuf>> {
-    let (started, mut plans) = (Instant::now(), Vec::new());
+    let (started, is_usual) = (Instant::now(), globs == GLOBS);
     let globs: Vec<_> = globs.iter().map(|glob| glob.to_lowercase()).collect();
-    let relative =
-        |entry: &DirEntry| entry.path().strip_prefix(root).map(PathBuf::from).unwrap_or_default();
-    let is_foreign = |entry: &DirEntry| {
-        let inside = relative(entry).join("file");
+    // Every file meets this test, so for the usual globs it is one of bytes.
+    let may_be_plan = |name: &OsStr| match is_usual {
+        true => [&b".md"[..], b".markdown"].iter().any(|end| {
+            let name = name.as_encoded_bytes();
+            name[name.len().saturating_sub(end.len())..].eq_ignore_ascii_case(end)
+        }),
+        false => !files::is_source(name.as_ref()),
+    };
+    let is_foreign = |folder: &Path| {
+        let inside = folder.join("file");
         files::is_vendored(&inside)
             || files::is_generated(&inside)
-            || entry.path().join(".git").exists()
+            || root.join(folder).join(".git").exists()
     };
-    let walk = WalkDir::new(root).min_depth(1).into_iter();
-    for entry in walk.filter_entry(|it| !it.file_type().is_dir() || !is_foreign(it)).flatten() {
-        if started.elapsed() > PATIENCE {
-            return None;
-        }
-        // The walk has judged its folders.
-        if files::is_source(entry.file_name().as_ref()) {
-            continue;
-        }
-        let path = relative(&entry);
-        if files::matches(&globs, path.to_string_lossy().to_lowercase().as_ref())
-            && files::read_text(entry.path())
+    let is_plan = |path: &PathBuf| {
+        files::matches(&globs, path.to_string_lossy().to_lowercase().as_ref())
+            && files::read_text(&root.join(path))
                 .is_some_and(|text| text.contains(char::is_alphanumeric))
+    };
+    // A walker would make a path for each file, where a name is enough.
+    let (mut folders, mut plans) = (vec![PathBuf::new()], Vec::new());
+    while let Some(folder) = folders.pop() {
+        for (seen, entry) in
+            root.join(&folder).read_dir().into_iter().flatten().flatten().enumerate()
         {
-            plans.push(path);
+            if seen % 256 == 0 && started.elapsed() > PATIENCE {
+                return None;
+            }
+            let name = entry.file_name();
+            if entry.file_type().is_ok_and(|it| it.is_dir()) {
+                folders.extend(Some(folder.join(name)).filter(|it| !is_foreign(it)));
+            } else if may_be_plan(&name) {
+                plans.extend(Some(folder.join(name)).filter(is_plan));
+            }
         }
     }
     Some(plans)
