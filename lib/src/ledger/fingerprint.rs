@@ -132,7 +132,25 @@ impl<'a> Content<'a> {
         verdict
     }
 
-    /// The same for the files that the fingerprint does not list.
+    /// Whether a fingerprint's JSON shows, unparsed, a changed file that was not the same.
+    pub(super) fn rules_out(&mut self, json: &[u8]) -> bool {
+        const LIST: &[u8] = br#"","changed":{""#;
+        let head = json.strip_prefix(br#"{"head":""#);
+        let Some((_, mut rest)) = head.and_then(|it| plain_text(it, LIST)) else { return false };
+        // A name with an escape in it ends the search.
+        while let Some((path, after)) = plain_text(rest, br#"":""#)
+            && let Some((id, after)) = plain_text(after, br#"""#)
+            && let Ok(path) = str::from_utf8(path)
+        {
+            if self.blob(path).as_bytes() != id {
+                return true;
+            }
+            rest = after.strip_prefix(br#",""#).unwrap_or_default();
+        }
+        false
+    }
+
+    /// Whether the files that the fingerprint does not list were the same.
     fn matches_elsewhere(&self, seen: &Fingerprint) -> bool {
         let head = self.objects.revparse_single(&seen.head).and_then(|it| it.peel_to_tree()).ok();
         let was_held = |(path, id): (&String, &String)| {
@@ -187,9 +205,50 @@ impl<'a> Content<'a> {
     }
 }
 
+/// The rest of a JSON string that has no escapes, and what comes after `closing`.
+fn plain_text<'a>(json: &'a [u8], closing: &[u8]) -> Option<(&'a [u8], &'a [u8])> {
+    let (text, rest) = json.split_at(memchr::memchr2(b'"', b'\\', json)?);
+    Some((text, rest.strip_prefix(closing)?))
+}
+
 /// Empty where there is no such file.
 fn blob_in(tree: Option<&Tree>, path: &str) -> String {
     let entry = tree.and_then(|tree| tree.get_path(Path::new(path)).ok());
     let file = entry.filter(|entry| entry.kind() != Some(ObjectType::Tree));
     file.map(|entry| entry.id().to_string()).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_would_not_match_is_ruled_out_unparsed() {
+        let dir = tempfile::tempdir().unwrap();
+        let objects = git2::Repository::init(dir.path()).unwrap();
+        let tree = objects.treebuilder(None).unwrap().write().unwrap().to_string();
+        let repo = Repo::at(dir.path()).unwrap();
+        let of = |ids: [&str; 3]| Fingerprint {
+            head: tree.clone(),
+            changed: ["a", "b", "c\"d"]
+                .map(Into::into)
+                .into_iter()
+                .zip(ids.map(Into::into))
+                .collect(),
+            untracked: BTreeMap::from([("e".into(), "5".into())]),
+        };
+        let mut content = Content::of(&repo, &of(["1", "", "3"])).unwrap();
+        for (ids, is_ruled_out, matches) in [
+            (["1", "", "3"], false, true),
+            (["9", "", "3"], true, false),
+            (["1", "9", "3"], true, false),
+            (["1", "", "9"], false, false),
+        ] {
+            let json = serde_json::to_vec(&of(ids)).unwrap();
+            assert_eq!(
+                (content.rules_out(&json), content.matches(&of(ids))),
+                (is_ruled_out, matches)
+            );
+        }
+    }
 }

@@ -15,7 +15,7 @@ use aho_corasick::AhoCorasick;
 use anyhow::Result;
 pub use fingerprint::{Content, Fingerprint};
 use jiff::{SignedDuration, Timestamp};
-use memchr::memmem::{Finder, FinderRev};
+use memchr::memmem::Finder;
 use serde::{Deserialize, Serialize};
 
 use self::tails::{Span, Tails};
@@ -189,7 +189,8 @@ impl Ledger {
             };
             if json != last {
                 json.clone_into(&mut last);
-                was_current = serde_json::from_slice(json).is_ok_and(|it| content.matches(&it));
+                was_current = !content.rules_out(json)
+                    && serde_json::from_slice(json).is_ok_and(|it| content.matches(&it));
             }
             was_current
         };
@@ -202,8 +203,10 @@ impl Ledger {
         let escaped = texts.iter().map(|text| serde_json::Value::from(*text).to_string());
         let texts = AhoCorasick::new(escaped.map(|it| it[1..it.len() - 1].to_owned()))?;
         let (list, mut seen) = (Finder::new(r#""failed":[""#), HashMap::<Vec<u8>, u8>::new());
+        let tail = Finder::new(r#","tail":"#);
         let is_wanted = |line: &[u8]| {
-            let names = list.find(line).map(|at| &line[at..]).filter(|it| texts.is_match(it));
+            let names = list.find(line).and_then(|at| line.get(at..at + tail.find(&line[at..])?));
+            let names = names.filter(|it| texts.is_match(it));
             // The first failure has every later run after it, but the latest few will do.
             names.is_some_and(|names| {
                 let times = seen.entry(names.into()).or_default();
@@ -226,7 +229,7 @@ impl Ledger {
         })
     }
 
-    /// The records whose line, up to the output, passes a quick test. Torn lines are skipped.
+    /// The records whose line passes a quick test. Torn lines are skipped.
     pub fn search(&self, is_wanted: impl FnMut(&[u8]) -> bool) -> impl Iterator<Item = Record> {
         self.scan(is_wanted).map(|mut record| {
             if let Some(span) = record.tail_at.take() {
@@ -237,7 +240,6 @@ impl Ledger {
     }
 
     fn scan(&self, mut is_wanted: impl FnMut(&[u8]) -> bool) -> impl Iterator<Item = Record> {
-        let tail = FinderRev::new(r#","tail":"#);
         let file = File::open(&self.path).ok();
         let mut end = file.as_ref().and_then(|it| it.metadata().ok()).map_or(0, |it| it.len());
         let mut lines = file.map(Lines::new);
@@ -245,8 +247,7 @@ impl Ledger {
             let lines = lines.as_mut().filter(|_| end > 0)?;
             let start = lines.line_start(0, end)?;
             let line = lines.line(start, end).filter(|line| {
-                line.starts_with(OPENING)
-                    && tail.rfind(line).is_some_and(|at| is_wanted(&line[..at]))
+                line.starts_with(OPENING) && line.ends_with(b"}") && is_wanted(line)
             });
             end = start.saturating_sub(1);
             Some(line.and_then(|line| serde_json::from_slice::<Record>(line).ok()))

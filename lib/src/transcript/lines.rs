@@ -8,17 +8,19 @@ use std::os::unix::fs::FileExt;
 pub const MAX_LINE: usize = 8 << 20;
 const CHUNK: usize = 32 << 10;
 
-/// Reads from the file through one buffer, which grows only to hold a long line.
+/// Reads the file a chunk at a time.
 pub struct Lines<F> {
     file: F,
     buffer: Vec<u8>,
     /// Where in the file the buffer starts.
     at: u64,
+    /// A line that lies across chunks. Were it put in the buffer, each chunk would be read twice.
+    across: Vec<u8>,
 }
 
 impl<F: Borrow<File>> Lines<F> {
     pub fn new(file: F) -> Self {
-        Self { file, buffer: Vec::new(), at: 0 }
+        Self { file, buffer: Vec::new(), at: 0, across: Vec::new() }
     }
 
     /// The position of the first line break in `from..to`.
@@ -55,7 +57,9 @@ impl<F: Borrow<File>> Lines<F> {
             return None;
         }
         if !self.holds(start, end) {
-            self.load(start, end)?;
+            self.across.resize((end - start) as usize, 0);
+            self.file.borrow().read_exact_at(&mut self.across, start).ok()?;
+            return Some(&self.across);
         }
         Some(&self.buffer[(start - self.at) as usize..(end - self.at) as usize])
     }
