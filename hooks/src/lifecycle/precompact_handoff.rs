@@ -1,6 +1,8 @@
+use std::thread;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
+use tenter::git::Repo;
 use tenter::handoff::{self, Handoff, Identity, Kind, Store};
 use tenter::model::{Model, Reviewer};
 use tenter::prelude::*;
@@ -49,6 +51,9 @@ fn save(ctx: &Context) -> Result<Verdict> {
     }
     let deadline = Instant::now() + READING_TIME;
     let Settings { summary, keep } = ctx.settings();
+    // Git works while the transcript is read.
+    let root = ctx.repo().map(|repo| repo.root.clone());
+    let git = thread::Builder::new().spawn(|| Some(progress::git(&Repo::at(&root?)?, 15)))?;
     let (identity, activity) = (Identity::here(ctx, Kind::Compact), Activity::of(ctx, deadline)?);
     let (requests, trigger) = (Requests::of(ctx)?, ctx.event.subject().unwrap_or("unknown"));
     let file_name = |file: &std::path::PathBuf| text::excerpt(&ctx.dirs.show(file), 200);
@@ -60,7 +65,7 @@ fn save(ctx: &Context) -> Result<Verdict> {
             ctx.event.compaction_instructions().map(|it| text::excerpt(it, 1000)),
         ),
         section("### Open to-do items", activity.open_todos()),
-        section("### State", ctx.repo().map(|repo| progress::git(repo, 15)).unwrap_or_default()),
+        section("### State", git.join().ok().flatten().unwrap_or_default()),
         section("### Last verification", progress::verification(ctx)),
         section("### First request", &requests.first),
         section("### Recent requests", requests.last(12)),

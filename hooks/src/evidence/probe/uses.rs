@@ -38,7 +38,7 @@ pub fn services(
     let (mut previous, mut is_in_imports) = ("", false);
     for (index, line) in code_lines(text, &extension).enumerate() {
         is_in_imports = line == "import (" || is_in_imports && line != ")";
-        if is_added(index + 1) {
+        if (is_in_imports || may_use(line)) && is_added(index + 1) {
             let modules = imports(line, is_in_imports, &extension);
             found.extend(modules.iter().filter_map(|it| catalogue.by_import(it)).map(String::from));
             found.extend(addresses(line).filter_map(|(at, url)| {
@@ -64,6 +64,13 @@ pub fn services(
     found
 }
 
+/// A quick test that most lines fail. Without a quote or a scheme, only an import can name a service.
+fn may_use(line: &str) -> bool {
+    let opening = line.trim_start_matches([' ', ',', ';']);
+    line.bytes().any(|byte| matches!(byte, b'"' | b'\'' | b'`' | b'/'))
+        || ["from", "import", "use", "using"].iter().any(|word| opening.starts_with(word))
+}
+
 /// Each line without its comment. One that is all comment is empty.
 fn code_lines<'a>(text: &'a str, extension: &str) -> impl Iterator<Item = &'a str> + use<'a> {
     let has_hashes = is_among("py pyi rb sh bash zsh pl r ex exs ps1 jl", extension);
@@ -86,7 +93,11 @@ fn code_lines<'a>(text: &'a str, extension: &str) -> impl Iterator<Item = &'a st
             return "";
         }
         let mut quote = None;
-        for (at, c) in line.char_indices() {
+        // Only these can open a comment or a string.
+        for (at, c) in line
+            .char_indices()
+            .filter(|(_, c)| matches!(c, '#' | '-' | '/' | '<' | '"' | '\'' | '`'))
+        {
             let rest = &line[at..];
             if quote.is_none()
                 && let Some((open, end)) = pairs.iter().find(|(open, _)| rest.starts_with(open))

@@ -68,7 +68,9 @@ pub struct Package {
 
 impl Package {
     pub fn key(&self) -> String {
-        text::clean(&format!("{}:{}", self.ecosystem.manifest(), self.ecosystem.fold(&self.name)))
+        let key = [self.ecosystem.manifest(), &self.ecosystem.fold(&self.name)].join(":");
+        // An address with another password in it is the same package.
+        if self.name.contains(':') { text::clean(&key) } else { key }
     }
 
     /// A Go package may be any folder of a module.

@@ -78,7 +78,9 @@ fn check(ctx: &Context) -> Result<Verdict> {
     new.retain(|package| !package.matches(&settings.allow) && seen.insert(package.key()));
     if settings.verdict != Response::Ask {
         new = ctx.session().update(|raised: &mut Raised| {
-            new.into_iter().filter(|package| raised.names.insert(package.key())).collect()
+            new.into_iter()
+                .filter(|package| raised.names.insert(text::clean(&package.key())))
+                .collect()
         })?;
     }
     if new.is_empty() {
