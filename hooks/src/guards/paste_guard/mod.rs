@@ -100,7 +100,9 @@ fn hand_back(ctx: &Context, settings: &Settings, clean: &str) -> String {
     let clean = without_paste_tags(clean);
     let copies = |(program, args): &(&str, &[&str])| {
         let deadline = Instant::now() + Duration::from_secs(2);
-        process::hand_over(deadline, Command::new(program).args(*args), clean.as_bytes())
+        // Looked for first, since a start that fails costs nearly as much as one that works.
+        which::which(program).is_ok()
+            && process::hand_over(deadline, Command::new(program).args(*args), clean.as_bytes())
     };
     if settings.clipboard && CLIPBOARDS.iter().any(copies) {
         return "A clean copy is on the clipboard. Send that instead.".into();
