@@ -39,10 +39,10 @@ struct Objection {
 }
 
 /// Puts the reasons of the other hooks that have stopped this call before that of `stop`.
-pub(crate) fn gather(ctx: &Context, hook: &str, stop: &mut Stop) -> Option<()> {
+pub(crate) fn gather(ctx: &Context, hook: &str, id: &str, stop: &mut Stop) -> Option<()> {
     let mut own = Objection {
         call: ctx.event.call_id()?.into(),
-        input: release::call_id(ctx),
+        input: id.into(),
         is_block: stop.level == Level::Block,
         hooks: vec![hook.into()],
         reason: stop.reason.clone(),

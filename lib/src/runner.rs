@@ -213,8 +213,8 @@ impl Run<'_> {
                 "\nTo let this exact call through once, the user can run: {manager} allow {id}"
             );
         }
-        if let Some(stop) = verdict.stop.as_mut().filter(|_| id.is_some()) {
-            objections::gather(self.ctx, self.hook.name, stop);
+        if let (Some(stop), Some(id)) = (&mut verdict.stop, id) {
+            objections::gather(self.ctx, self.hook.name, id, stop);
         }
         verdict
     }
