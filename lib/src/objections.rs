@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::context::Context;
 use crate::session::SessionState;
 use crate::verdict::{Level, Stop};
-use crate::{release, session_state, state};
+use crate::{session_state, state};
 
 /// How many stopped calls are remembered. Those of subagents overlap.
 const KEPT: usize = 16;

@@ -70,6 +70,16 @@ fn commits_are_found_in_other_folders_on_branches_since_left_and_from_subagents(
 }
 
 #[test]
+fn a_branch_since_left_is_found_where_refs_are_in_a_table() {
+    let project = project();
+    // Before 2.45 git has no such format, and this is an ordinary clone.
+    project
+        .sh("GIT_DEFAULT_REF_FORMAT=reftable git clone -q ~/remote ~/a; git -C ~/a switch -qc a");
+    run(&project, "cd ~/a && git commit -qm A --allow-empty && git switch -q main");
+    stop(&project).assert_says("~/a: 1 commit on a.");
+}
+
+#[test]
 fn the_advice_is_never_to_force_or_to_push_to_the_base() {
     for (setup, advice) in [
         ("git switch -q main".into(), "on main. That is the base branch: put them on a new branch"),

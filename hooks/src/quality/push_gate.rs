@@ -151,9 +151,15 @@ fn describe(ctx: &Context, repo: &Repo, branch: Option<&str>, count: usize) -> S
 fn branches_committed_on(repo: &Repo, since: Option<Timestamp>) -> Vec<Option<String>> {
     let (mut branches, mut left) = (vec![repo.branch()], None);
     // Read as text, since most turns end with nothing new and need not open the repository.
-    let log = std::fs::read(repo.git_dir.join("logs/HEAD")).unwrap_or_default();
-    for line in log.rsplit(|byte| *byte == b'\n').map(String::from_utf8_lossy) {
-        // `OLD NEW NAME <EMAIL> SECONDS ZONE`, a tab and the message.
+    let from_reftable = || {
+        let format = "--format=%gd\t%gs";
+        repo.git_dir.join("reftable").exists().then_some(())?;
+        let log = repo.git(["reflog", "--date=raw", "-1000", format, "HEAD", "--"]).ok()?;
+        Some(log.lines().rev().collect::<Vec<_>>().join("\n").replace("HEAD@{", " ").into_bytes())
+    };
+    let log = std::fs::read(repo.git_dir.join("logs/HEAD")).ok().or_else(from_reftable);
+    for line in log.unwrap_or_default().rsplit(|byte| *byte == b'\n').map(String::from_utf8_lossy) {
+        // It ends in `SECONDS ZONE`, a tab and the message.
         let Some((entry, message)) = line.split_once('\t') else { continue };
         let time = entry.rsplit(' ').nth(1).and_then(|it| it.parse::<i64>().ok());
         if time.is_some_and(|time| time < since.map_or(0, Timestamp::as_second)) {

@@ -7,10 +7,7 @@ use anyhow::ensure;
 use serde::{Deserialize, Serialize};
 use tenter::gate::StopGate;
 use tenter::prelude::*;
-use tenter::protocol::row::READERS;
-use tenter::shell::is_among;
 use tenter::text;
-use tenter::transcript::{Item, Row};
 
 use super::checks::changes::Changes;
 use super::checks::{self, DID_NOT_RUN, Job, Problem, Project, Tally, check_settings, tree};
@@ -21,7 +18,7 @@ hook! {
     /// Before the first source edit in a project, it records the type errors and the failing tests.
     /// At the end of a turn that changed source it runs both again, and blocks on what is new. Old
     /// failures never block, and neither does one that has only moved. If the baseline could not be
-    /// taken in time, failures block once. A turn that only talked or read is not checked.
+    /// taken in time, failures block once.
     name: "verify-gate",
     on: &[PreToolUse.of(Tools::EDITORS).with(&["--auto-arm"]), Stop.always()],
     settings: &[Settings::TABLE, checks::CHECKS],
@@ -70,8 +67,7 @@ struct Baseline {
     origin: Option<String>,
     /// The state of the source when it was last checked.
     fingerprint: String,
-    /// How long the transcript was when the project was last found to need nothing.
-    settled_at: Option<u64>,
+
     /// By job. One that is missing is unknown.
     parts: BTreeMap<String, Part>,
 }
@@ -102,14 +98,12 @@ fn check(ctx: &Context) -> Result<Verdict> {
     let project =
         project.filter(|it| it.language.is_among(&settings.languages) && !ctx.event.is_by_hand());
     let Some(project) = project else { return Ok(Verdict::PASS) };
-    let known = ctx.session().peek::<Baselines>().projects.remove(&key(&project));
-    if known.is_none_or(|it| it.settled_at.is_some()) {
+    if !ctx.session().peek::<Baselines>().projects.contains_key(&key(&project)) {
         // The state stays locked while the baseline is taken, which is what holds back parallel edits.
         let deadline = checks::deadline(settings.arm_timeout);
         ctx.session().update(|all: &mut Baselines| {
             let known = all.projects.entry(key(&project));
-            // The transcript may not show this edit in time for the end of the turn.
-            known.or_insert_with(|| baseline(&project, &settings, deadline)).settled_at = None;
+            known.or_insert_with(|| baseline(&project, &settings, deadline));
         })?;
     }
     Ok(Verdict::PASS)
@@ -159,7 +153,7 @@ fn baseline(project: &Project, settings: &Settings, deadline: Instant) -> Baseli
     let parts = settings.jobs().iter().filter_map(known).collect();
     let origin = Changes::origin(project);
     let fingerprint = Changes::since(origin.as_deref(), project).fingerprint();
-    Baseline { file: project.file.clone(), origin, fingerprint, settled_at: None, parts }
+    Baseline { file: project.file.clone(), origin, fingerprint, parts }
 }
 
 fn find(project: &Project, job: Job, deadline: Instant) -> Result<Findings> {
@@ -180,10 +174,7 @@ fn verify(ctx: &Context, settings: &Settings) -> Result<Verdict> {
     let Some(gate) = StopGate::up_to(ctx, &HOOK, settings.max_blocks)? else {
         return Ok(Verdict::PASS);
     };
-    if baselines.values().all(|it| it.settled_at.is_some_and(|at| has_only_looked(ctx, at))) {
-        return Ok(Verdict::PASS);
-    }
-    let end = ctx.transcript().as_ref().map(|it| it.end());
+
     let mut review = Review {
         settings,
         deadline: checks::deadline(settings.timeout),
@@ -193,9 +184,9 @@ fn verify(ctx: &Context, settings: &Settings) -> Result<Verdict> {
     };
     for (known_as, baseline) in &mut baselines {
         // The project may be gone, or have been split.
-        let project = Project::of(ctx, &baseline.file).filter(|it| key(it) == *known_as);
-        let is_settled = project.is_none_or(|it| review.project(&it, baseline));
-        baseline.settled_at = end.filter(|_| is_settled);
+        if let Some(project) = Project::of(ctx, &baseline.file).filter(|it| key(it) == *known_as) {
+            review.project(&project, baseline);
+        }
     }
     ctx.session().update(|all: &mut Baselines| all.projects.extend(baselines))?;
 
@@ -211,18 +202,6 @@ fn verify(ctx: &Context, settings: &Settings) -> Result<Verdict> {
     Ok(review.notices.into_iter().fold(verdict, Verdict::with_notice))
 }
 
-/// Whether the transcript has reached this turn, and shows nothing after `offset` that could write.
-fn has_only_looked(ctx: &Context, offset: u64) -> bool {
-    let Some(transcript) = ctx.transcript().filter(|it| it.end() >= offset) else { return false };
-    let is_harmless = |row: Row| match row.item {
-        Item::Assistant(part) => part.calls.iter().all(|it| is_among(READERS, &it.tool)),
-        Item::Notification => false,
-        _ => true,
-    };
-    transcript.last_turn().is_some_and(|turn| Some(&*turn) == ctx.event.turn_id())
-        && transcript.back_to(offset).all(is_harmless)
-}
-
 struct Review<'a> {
     settings: &'a Settings,
     deadline: Instant,
@@ -233,11 +212,10 @@ struct Review<'a> {
 }
 
 impl Review<'_> {
-    /// `false` if it must be checked again even with no further change.
-    fn project(&mut self, project: &Project, baseline: &mut Baseline) -> bool {
+    fn project(&mut self, project: &Project, baseline: &mut Baseline) {
         let changes = Changes::since(baseline.origin.as_deref(), project);
         if changes.fingerprint() == baseline.fingerprint {
-            return true;
+            return;
         }
         let mut is_settled = true;
         let mut parts = baseline.parts.clone();
@@ -267,7 +245,6 @@ impl Review<'_> {
             // Taken again, since the tools may have rewritten some of the files.
             baseline.fingerprint = changes.fingerprint();
         }
-        is_settled
     }
 
     /// Reports what is new. `false` if that should block again while it stays.

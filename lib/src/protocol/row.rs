@@ -22,9 +22,6 @@ pub(crate) const TOOL_USE: &str = "tool_use";
 /// The tool that presents a plan. It succeeds if the user approves.
 pub const PLAN_TOOL: &str = "ExitPlanMode";
 
-/// Tools that write no file and start nothing that could.
-pub const READERS: &str = "Read Grep Glob LSP WebFetch WebSearch AskUserQuestion TodoWrite";
-
 /// The turn that a line belongs to. Prompts and results say, whoever wrote them.
 pub(crate) fn turn_of(line: &[u8]) -> Option<String> {
     const KEY: &[u8] = br#""promptId":""#;

@@ -127,7 +127,8 @@ fn in_a_repository_every_change_of_source_counts_and_a_commit_is_none() {
     let project = project.file("src/b.ts", "").file("hidden.ts", "").committed();
     project.sh("git update-index --assume-unchanged hidden.ts
         git init -q part; cd part; echo >p.ts; git add .; git commit -qm Part; cd ..
-        git submodule add -q ./part; git commit -qm Part");
+        git submodule add -q ./part; git commit -qm Part
+        git clone -q part undeclared; git add undeclared 2>/dev/null; git commit -qm Undeclared");
     edit(&project, "a.ts", "\n");
     for (change, counts) in [
         ("true", true),
@@ -139,6 +140,7 @@ fn in_a_repository_every_change_of_source_counts_and_a_commit_is_none() {
         ("git add new README.md; git commit -qm Save", false),
         ("echo >>hidden.ts", true),
         ("echo >>part/p.ts", true),
+        ("echo >>undeclared/p.ts", true),
         ("rm src/b.ts", true),
         ("echo >>tsconfig.json", true),
         ("rm -rf .git", true),
@@ -152,33 +154,13 @@ fn in_a_repository_every_change_of_source_counts_and_a_commit_is_none() {
 }
 
 #[test]
-fn a_turn_that_only_read_is_not_checked_unless_a_block_stands() {
-    let project = echoing("").file("a.ts", "");
-    let turn = |tool: &str| {
-        let prompt = r#"{"promptId":"t","type":"user","message":{"content":"Go on."}}"#;
-        project.transcript().raw(&format!("{prompt}\n")).call("m", "c", tool, json!({}));
-        project.checker("verify-gate").event("Stop", json!({"prompt_id": "t"}))
-    };
-    edit(&project, "a.ts", "\n");
-    turn("Write").assert_silent();
-    project.write("a.ts", "By the user.\n");
-    turn("Read").assert_silent();
-    turn("Bash").blocks_with("By the user.");
-    turn("Read").blocks_with("By the user.");
-    project.write("a.ts", "");
-    turn("Bash").assert_silent();
-    edit(&project, "a.ts", "Not yet in the transcript.\n");
-    turn("Read").blocks_with("Not yet");
-}
-
-#[test]
 fn a_baseline_that_names_no_commit_is_still_compared_with() {
     let project = echoing("").file("a.ts", "Old.\n").committed();
     edit(&project, "a.ts", "Old.\nNew.\n");
-    let file = project.sh("grep -rl settled_at ~/.local/state");
+    let file = project.sh("grep -rl fingerprint ~/.local/state");
     let mut state: serde_json::Value = serde_json::from_str(&project.read(file.trim())).unwrap();
     for baseline in state["projects"].as_object_mut().unwrap().values_mut() {
-        baseline.as_object_mut().unwrap().retain(|key, _| key != "origin" && key != "settled_at");
+        baseline.as_object_mut().unwrap().retain(|key, _| key != "origin");
     }
     project.write(file.trim(), state.to_string());
     project.checker("verify-gate").stop("Done.").blocks_with("New.").omits("Old.");

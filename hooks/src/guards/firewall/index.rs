@@ -111,6 +111,22 @@ impl Index {
         Ok(listed.filter(|it| paths.contains(&*it.path)).collect())
     }
 
+    /// The repositories inside it, whether or not `.gitmodules` names them.
+    pub fn submodules(&self, repo: &Repo) -> Result<Vec<PathBuf>> {
+        let mut paths = Vec::new();
+        let is_read = each_entry(&self.bytes, |name, entry| {
+            paths.extend((number(entry, 24)? == 0o160000).then(|| OsStr::from_bytes(name).into()));
+            Some(())
+        });
+        if is_read.is_some() {
+            return Ok(paths);
+        }
+        let listed = repo.output(repo.command().args(["ls-files", "--stage", "-z"]))?;
+        let links = tenter::git::records(&listed).filter(|it| it.starts_with(SUBMODULE.as_bytes()));
+        let names = links.filter_map(|it| it.splitn(2, |byte| *byte == b'\t').nth(1));
+        Ok(names.map(|name| OsStr::from_bytes(name).into()).collect())
+    }
+
     fn read_marked(&self) -> Option<Vec<Marked>> {
         let mut marked = Vec::new();
         each_entry(&self.bytes, |name, entry| {

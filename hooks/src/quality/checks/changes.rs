@@ -1,14 +1,11 @@
 //! Tells whether a project's source has changed, at the cost of one `git status`.
 
 use std::collections::BTreeSet;
-use std::ffi::OsStr;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use tenter::files;
-use tenter::git::{self, Listing, Repo, git2};
-use tenter::prelude::*;
+use tenter::git::{self, Listing, Repo};
 
 use super::{Project, tree};
 use crate::guards::firewall::index::Index;
@@ -72,20 +69,9 @@ fn places(root: &Path, repo: &Repo, origin: &str) -> Option<BTreeSet<PathBuf>> {
         paths.extend(repo.paths(["diff-tree", "-r", "-z", "--name-only", origin, &head]).ok()?);
     }
     // A status sees neither into these nor into submodules.
-    let marked = Index::read(repo).marked(repo).ok().filter(|it| it.len() <= MOST_MARKED)?;
+    let index = Index::read(repo);
+    let marked = index.marked(repo).ok().filter(|it| it.len() <= MOST_MARKED)?;
     paths.extend(marked.into_iter().map(|it| it.path));
-    paths.extend(submodules(repo).ok()?);
+    paths.extend(index.submodules(repo).ok()?);
     Some(paths.iter().map(|path| repo.root.join(path)).collect())
-}
-
-fn submodules(repo: &Repo) -> Result<Vec<PathBuf>> {
-    let (file, mut paths) = (repo.root.join(".gitmodules"), Vec::new());
-    if file.exists() {
-        git2::Config::open(&file)?.entries(None)?.for_each(|entry| {
-            if entry.name_bytes().ends_with(b".path") && entry.has_value() {
-                paths.push(OsStr::from_bytes(entry.value_bytes()).into());
-            }
-        })?;
-    }
-    Ok(paths)
 }
