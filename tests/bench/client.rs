@@ -8,7 +8,7 @@ use tenter_testkit::{Client, Sandbox};
 use crate::race::Track;
 
 const CALLS: usize = 60;
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 9;
 
 pub fn profiles(track: &Track) {
     let Some(client) = track.wants("client").then(Client::find).flatten() else { return };
