@@ -85,10 +85,9 @@ impl Context {
         }
         let repo = Repo::discover(path);
         let root = repo.as_ref().map_or(self.dirs.project(), |repo| &repo.root);
-        // Most edits are of committed files, and to ask git would have it read its whole index.
-        let is_ignored = |repo: &Repo, path: &Path| !repo.is_in_head(path) && repo.is_ignored(path);
+
         files::relative(path, root).is_some_and(|path| {
-            files::is_source(&path) && !repo.as_ref().is_some_and(|repo| is_ignored(repo, &path))
+            files::is_source(&path) && !repo.as_ref().is_some_and(|repo| repo.is_left_out(&path))
         })
     }
 

@@ -91,7 +91,7 @@ fn check(ctx: &Context) -> Result<Verdict> {
         || is_the_clients(ctx, &file)
         || repo.is_listed(&settings.exclude_repos, &ctx.dirs)
         || repo.is_mid_operation()
-        || repo.is_ignored(&file)
+        || repo.is_left_out(&file)
         || repo.commit("HEAD").is_none()
     {
         return Ok(Verdict::PASS);

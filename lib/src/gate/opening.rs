@@ -161,7 +161,7 @@ impl OpeningGate {
         let in_text = Some(InText { find: &find, since: Some(state.offset) });
         let gate = EditGate { hook: self.hook, max_blocks: self.max_blocks, in_text };
         if is_waiting && gate.is_open(ctx, "session")
-            || ctx.repo().is_some_and(|repo| repo.is_ignored(&file))
+            || ctx.repo().is_some_and(|repo| repo.is_left_out(&file))
         {
             return Ok(Verdict::PASS);
         }

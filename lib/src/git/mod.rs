@@ -173,6 +173,13 @@ impl Repo {
         self.run([OsStr::new("check-ignore"), "-q".as_ref(), "--".as_ref(), path.as_ref()]).is_ok()
     }
 
+    /// Whether a path is ignored and not in the last commit. For a committed file that spares git's
+    /// reading its whole index.
+    pub fn is_left_out(&self, path: &Path) -> bool {
+        let inside = self.relative(&self.root.join(path));
+        !inside.is_some_and(|it| self.is_in_head(&it)) && self.is_ignored(path)
+    }
+
     pub fn config(&self, key: &str) -> Option<String> {
         self.configuration().ok()?.get_string(key).ok()
     }

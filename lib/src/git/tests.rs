@@ -30,6 +30,7 @@ fn a_status_lists_as_much_as_is_asked() {
     let everything = repo.status_of(&["new", "out"], Listing::Ignored).unwrap();
     assert_eq!(short(&everything), ["?? new/x y", "!! out"]);
     assert!(repo.is_ignored("out/later".as_ref()) && !repo.is_ignored("src/a".as_ref()));
+    assert!(repo.is_left_out(&repo.root.join("out/later")) && !repo.is_left_out("src/a".as_ref()));
 }
 
 #[test]

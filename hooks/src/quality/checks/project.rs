@@ -77,6 +77,6 @@ impl<'a> Project<'a> {
 
     /// Whether git ignores the file. This starts git, so ask it last.
     pub fn is_ignored(&self) -> bool {
-        Repo::at(&self.top).is_some_and(|repo| repo.is_ignored(&self.file))
+        Repo::at(&self.top).is_some_and(|repo| repo.is_left_out(&self.file))
     }
 }
