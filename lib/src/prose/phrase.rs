@@ -94,7 +94,7 @@ impl Words {
         let mut tries =
             |start: usize| self.fits(&phrase, start, &mut |end| end > start && accepts(start..end));
         let first = split(phrase.strip_prefix("^ ").unwrap_or(&phrase), b' ').0;
-        if matches!(first, "*" | "^" | "$") || first.starts_with('[') {
+        if matches!(first, "" | "*" | "^" | "$") || first.starts_with('[') {
             return (0..self.list.len()).any(tries);
         }
         // Most phrases fail at their first word, so its choices are read only once.
