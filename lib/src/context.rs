@@ -85,7 +85,6 @@ impl Context {
         }
         let repo = Repo::discover(path);
         let root = repo.as_ref().map_or(self.dirs.project(), |repo| &repo.root);
-
         files::relative(path, root).is_some_and(|path| {
             files::is_source(&path) && !repo.as_ref().is_some_and(|repo| repo.is_left_out(&path))
         })

@@ -1,5 +1,4 @@
 use std::collections::BTreeMap;
-
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -67,7 +66,6 @@ struct Baseline {
     origin: Option<String>,
     /// The state of the source when it was last checked.
     fingerprint: String,
-
     /// By job. One that is missing is unknown.
     parts: BTreeMap<String, Part>,
 }
@@ -102,8 +100,9 @@ fn check(ctx: &Context) -> Result<Verdict> {
         // The state stays locked while the baseline is taken, which is what holds back parallel edits.
         let deadline = checks::deadline(settings.arm_timeout);
         ctx.session().update(|all: &mut Baselines| {
-            let known = all.projects.entry(key(&project));
-            known.or_insert_with(|| baseline(&project, &settings, deadline));
+            all.projects
+                .entry(key(&project))
+                .or_insert_with(|| baseline(&project, &settings, deadline));
         })?;
     }
     Ok(Verdict::PASS)
@@ -174,7 +173,6 @@ fn verify(ctx: &Context, settings: &Settings) -> Result<Verdict> {
     let Some(gate) = StopGate::up_to(ctx, &HOOK, settings.max_blocks)? else {
         return Ok(Verdict::PASS);
     };
-
     let mut review = Review {
         settings,
         deadline: checks::deadline(settings.timeout),

@@ -118,12 +118,15 @@ impl Walker<'_> {
             let chosen = it.choose(&filters, &here).into_iter();
             chosen.map(|index| it.packages[index].dir.clone()).collect()
         });
-        chosen.iter().for_each(|dir| self.in_folder(dir, run));
+        if !chosen.is_empty() {
+            chosen.iter().for_each(|dir| self.in_folder(dir, run));
+            return Some(());
+        }
         // A lone package is its own workspace. And a program does its work in whichever package is
         // meant, whereas a script of that name here is another package's.
         let manifest = parse(&self.manifest(manager.manifests, true).unwrap_or_default());
         let is_own_script = !is_program && !manifest[manager.table][name].is_null();
-        if chosen.is_empty() && (filters.is_empty() || !is_own_script) {
+        if filters.is_empty() || !is_own_script {
             self.in_folder(&here, run);
         }
         Some(())

@@ -1,5 +1,7 @@
 //! Files. What `rm`, `mv`, `dd`, redirects and their like touch is read by the shared shell reader.
 
+use std::path::PathBuf;
+
 use tenter::dirs::normalize;
 use tenter::shell::effects::{self, Effect as OnFiles, Mode};
 use tenter::shell::{Arg, Call, Flags, is_among, join};
@@ -174,6 +176,10 @@ fn tar_words(it: &Use) -> Vec<Arg> {
     words
 }
 
+fn tar_dir(it: &Use, flags: &Flags) -> PathBuf {
+    flags.values("-C --cd --dir[ectory]").fold(it.call.dir.clone(), |dir, next| join(&dir, next))
+}
+
 fn pack(it: &Use) -> Vec<Effect> {
     let words = tar_words(it);
     let flags = Flags::parse(&words, TAR_FLAGS);
@@ -188,9 +194,7 @@ fn pack(it: &Use) -> Vec<Effect> {
     let mut effects =
         Vec::from_iter(overwritten.map(|file| Effect::Overwrite { path: file.clone() }));
     if flags.has("--remove-files") {
-        let dir = flags
-            .values("-C --dir[ectory]")
-            .fold(it.call.dir.clone(), |dir, next| join(&dir, next));
+        let dir = tar_dir(it, &flags);
         let paths =
             flags.operands.iter().map(|path| path.with_text(join(&dir, path).to_string_lossy()));
         match archive.is_some_and(|file| file.as_str() == "/dev/null") {
@@ -216,9 +220,7 @@ fn untar(it: &Use) -> Vec<Effect> {
                 .filter(|it| it.as_str() != "-")
                 .map(|file| normalize(&it.call.path(file))),
             is_zip: false,
-            into: flags
-                .values("-C --cd --dir[ectory]")
-                .fold(it.call.dir.clone(), |dir, next| join(&dir, next)),
+            into: tar_dir(it, &flags),
             members: flags.operands.iter().map(|&it| it.clone()).collect(),
             excluded: flags.values("--exclude").cloned().collect(),
             is_flat: false,
