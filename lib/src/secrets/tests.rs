@@ -38,6 +38,16 @@ fn every_format_is_found_bare_and_whole_but_not_inside_a_word() {
     assert!(kinds.len() >= 150, "{}", kinds.len());
 }
 
+#[test]
+fn a_k3s_token_may_end_in_a_bootstrap_token() {
+    let part = |seed, alphabet, least| draw(seed, Part { alphabet, least, most: least });
+    let hash = part("hash", bytes::HEX, 64);
+    let token =
+        format!("K10{hash}::{}.{}", part("id", bytes::LOWER, 6), part("key", bytes::LOWER, 16));
+    assert_eq!(find(format!("try {token}.")), [Finding::new("k3s-token", 4..4 + token.len())]);
+    assert_eq!(find(format!("try K10{hash}.")), []);
+}
+
 /// A token that happens to have few digits, or one case, must not be taken for a name.
 #[test]
 fn nearly_every_draw_of_every_format_is_found() {
