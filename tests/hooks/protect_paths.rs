@@ -65,6 +65,7 @@ fn the_shell_is_held_to_the_same_rules() {
         &project.hook("protect-paths"),
         r#"ask echo A=2 >> .env
         ask cd tls && sed -i s/1/2/ ../.env
+        ask sed -I '' s/1/2/ .env
         ask mv .env old
         ask rm .en?
         ask cp .env.example .env

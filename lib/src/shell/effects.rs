@@ -65,18 +65,19 @@ const PROGRAMS: &[(&str, &str, Does)] = &[
     ("shred gshred", "-n -s --iterations --size --random-source", Does::Deletes("-r")),
     ("wipe", "", Does::Deletes("-r")),
     ("truncate gtruncate", "-s -r --s[ize] --r[eference]", Does::Other(truncate)),
-    ("touch", "-d -r -t --date --reference --time", Does::Writes(Mode::Append)),
+    ("touch", "-A -d -r -t --date --reference --time", Does::Writes(Mode::Append)),
     ("tee", "", Does::Other(tee)),
     ("sponge", "", Does::Other(tee)),
     ("dd gdd", "", Does::Other(dd)),
-    ("sed gsed", "-e -f -i? -l --expression --file --line-length", Does::Edits { when: "-i --in[-place]", script: "-e -f --expression --file" }),
+    ("sed gsed", "-e -f -i? -I? -l --expression --file --line-length", Does::Edits { when: "-i -I --in[-place]", script: "-e -f --expression --file" }),
     ("perl ruby", "-e -E -i? -I -M? -m? -r", Does::Edits { when: "-i", script: "-e -E" }),
     ("awk gawk", "-i -f -v -F", Does::Edits { when: "-i", script: "-f" }),
     ("yq", "", Does::Edits { when: "-i --inplace", script: "" }),
     ("sort", "-o -k -t -S -T --o[utput]", Does::WritesTo("-o --o[utput]")),
     ("curl", "-o -A -b -c -C -D -d -e -E -F -H -K -m -P -Q -r -t -T -u -U -w -X -x -y -Y -z --output --output-dir", Does::Other(curl)),
     ("wget", "-O -o -a -A -B -D -e -i -I -l -P -Q -R -t -T -U -w -X --output-document --directory-prefix", Does::Other(wget)),
-    ("cp gcp install ln", COPY_VALUED, Does::Copies),
+    ("cp gcp ln", "-t -S --target[-directory] --suffix --no-preserve --sparse", Does::Copies),
+    ("install", "-B -f -g -h -l -m -M -N -o -S -t --group --mode --owner --strip-program --suffix --target[-directory]", Does::Copies),
     ("mv gmv", "-t -S --target[-directory] --suffix", Does::Moves),
     ("mkdir", "-m --mode", Does::MakesDirs),
 ];
@@ -184,7 +185,11 @@ fn transfers(call: &Call, flags: &Flags, moves: bool) -> Option<Vec<Effect>> {
             || sources.iter().any(|source| super::glob::is_pattern(source) && source.is_glob)
             || target.ends_with('/')
             || call.is_local() && call.path(target).is_dir());
-    let clobbers = !flags.has("-b -i --backup --interactive")
+    // Of these two the last counts, except to GNU's `cp`, which still asks.
+    let names = flags.iter().map(|(name, _)| name);
+    let last = names.filter(|it| is_among("-f -i --force --interactive", it)).last();
+    let clobbers = !flags.has("-b --backup")
+        && last.is_none_or(|it| is_among("-f --force", it))
         && if is_link { flags.has("-f --force") } else { !spares_what_is_there(call) };
     let transfer = |from: &&Arg| {
         let name =
@@ -210,7 +215,8 @@ fn transfers(call: &Call, flags: &Flags, moves: bool) -> Option<Vec<Effect>> {
 
 /// Whether `cp` or `mv` is told to skip a destination that exists.
 pub fn spares_what_is_there(call: &Call) -> bool {
-    let flags = Flags::parse(&call.args, COPY_VALUED);
+    let valued = row(call.program()).map_or("", |(_, valued, _)| valued);
+    let flags = Flags::parse(&call.args, valued);
     // For `mv` the last of the two counts. For `cp`, `-n` always does.
     let rivals = if call.program().ends_with("mv") { "-f --force" } else { "" };
     let names = flags.iter().map(|(name, _)| name);
@@ -218,9 +224,6 @@ pub fn spares_what_is_there(call: &Call) -> bool {
     last.is_some_and(|it| !is_among(rivals, it))
         || flags.value("--update").is_some_and(|it| it.starts_with("none"))
 }
-
-const COPY_VALUED: &str = "-t -S -m -o -g --target[-directory] --suffix --mode --owner --group \
-    --no-preserve --sparse --strip-program";
 
 fn truncate(_: &Call, flags: &Flags) -> Vec<Effect> {
     let grows = flags.value("-s --s[ize]").is_some_and(|size| size.starts_with(['+', '>']));

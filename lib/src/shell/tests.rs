@@ -140,7 +140,18 @@ fn wrappers_are_seen_through() {
                 &["1", "2", "3"],
             ),
             ("find . -exec x {} +", &["$(find …)"]),
-            ("volta run --node 22 x 1; fnm exec --using 22 x 2", &["1", "2"]),
+            (
+                "volta run --pnpm 9 x 1; fnm exec --using 22 x -- 2; volta run y -- x",
+                &["1", "--|2"],
+            ),
+            ("op run --env-file a -- x 1; aws-vault exec -d 1h prod x 2", &["1", "2"]),
+            ("script -q /dev/null x 1; script log -c 'x 2'; script x", &["1", "2"]),
+            ("arch -arm64e x 1; arch -arch arm64 -e A=1 x 2; arch -arch x", &["1", "2"]),
+            ("lockf -t 0 a x 1; sandbox-exec -f a x 2; env -U me x 3; lockf x y", &["1", "2", "3"]),
+            (
+                "chroot -u me /a x 1; kamal app exec -d prod 'x 2'; kamal accessory exec db --reuse x 3",
+                &["[…] 1", "[…] 2", "[…] 3"],
+            ),
             (
                 "gcloud compute ssh vm --container a -- x 1; gcloud compute ssh vm --dry-run --command x",
                 &["[…] 1"],

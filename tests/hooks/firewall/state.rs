@@ -234,6 +234,8 @@ fn a_copy_is_judged_by_what_it_lands_on() {
         &sandbox.hook("firewall"),
         &[
             ("ln -sfn notes.md .env", "ln -sf new/b.md ~/linked"),
+            ("mv -i -f ~/old/.env .env", "mv -f -i ~/old/.env .env"),
+            ("install -l s notes.md .env", "install -b -B .old notes.md .env"),
             ("cp --update notes.md .env", "cp --update=none notes.md .env"),
             (
                 "curl -O https://example.com/.env",

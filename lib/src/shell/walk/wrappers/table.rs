@@ -96,6 +96,8 @@ const PIXI_FLAGS: &str = "-e -m --auth-file --concurrent-downloads --concurrent-
     --pypi-keyring-provider --tls-root-certs";
 const AWS_EXEC_FLAGS: &str = "--ca-bundle --cli-connect-timeout --cli-read-timeout --cluster --color --command --container --endpoint-url \
     --output --profile --query --region --task";
+const KAMAL_FLAGS: &str =
+    "-c -d -e -h -r --config-file --destination --env --hosts --roles --version";
 const SU_FLAGS: &str = "-c -g -G -s -u -w --command --group --session-command --shell --supp-group --user --whitelist-environment";
 const WATCHEXEC_FLAGS: &str = "-d -e -E -f -F -i -j -o -s -w -W --color --debounce --delay-run --emit-events-to --env --exts --filter \
     --filter-file --filter-prog --fs-events --ignore --ignore-file --map-signal --on-busy-update --project-origin --shell --signal --socket \
@@ -111,11 +113,12 @@ pub static WRAPPERS: &[Wrapper] = &[
     Wrapper { chdir: "-D --chdir", unless: "-l -e -v -V --list --edit --validate --version", ..wraps(&["sudo pkexec"], "-a -c -C -D -g -h -p -R -r -T -t -U -u --auth-type --login-class --chdir --chroot --close-from --command-timeout --group --host --other-user --prompt --role --type --user") },
     Wrapper { chdir: "-D --chdir", ..wraps(&["run0"], "-D -g -u --background --chdir --description --group --machine --nice --property --setenv --slice --unit --user") },
     Wrapper { unless: "-C -L", ..wraps(&["doas"], "-a -C -u") },
-    Wrapper { script: "-S --split-string", chdir: "-C --chdir", ..wraps(&["env genv"], "-a -C -P -S -u --argv0 --chdir --split-string --unset") },
+    Wrapper { script: "-S --split-string", chdir: "-C --chdir", ..wraps(&["env genv"], "-a -C -L -P -S -u -U --argv0 --chdir --split-string --unset") },
     Wrapper { takes: Takes::Text, script: "-c --command --session-command", operands: 2, ..wraps(&["su"], SU_FLAGS) },
     Wrapper { takes: Takes::Text, script: "-c", operands: 1, ..wraps(&["sg"], "-c") },
     Wrapper { script: "-c --command", ..wraps(&["runuser"], SU_FLAGS) },
-    Wrapper { takes: Takes::Nothing, script: "-c --command", operands: 1, ..wraps(&["script"], "-B -c -E -I -m -o -O -T --command --echo --log-in --log-io --log-out --log-timing") },
+    // BSD's takes the command after its file.
+    Wrapper { script: "-c --command", operands: 1, ..wraps(&["script"], "-B -c -E -I -m -o -O -T --command --echo --log-in --log-io --log-out --log-timing") },
     Wrapper { operands: 1, ..wraps(&["timeout gtimeout"], "-k -s --kill-after --signal") },
     Wrapper { operands: 1, script: "-c --command", ..wraps(&["flock"], "-c -E -w --command --conflict-exit-code --timeout --wait") },
     Wrapper { operands: 1, unless: "-p", ..wraps(&["taskset chrt gosu su-exec"], "-D -P -T") },
@@ -126,6 +129,10 @@ pub static WRAPPERS: &[Wrapper] = &[
     wraps(&["strace"], "-a -b -e -E -I -o -O -p -P -s -S -u -U -X --attach --env --output --string-limit --trace --trace-path --user"),
     wraps(&["ltrace"], "-a -A -D -e -F -l -n -o -p -s -u -w -x --library --output"),
     wraps(&["caffeinate"], "-t -w"),
+    // Its `-e` is left out, as `-arm64e` would end in it. The value reads as a setting anyway.
+    wraps(&["arch"], "-arch -d"),
+    wraps(&["sandbox-exec"], "-D -f -n -p"),
+    Wrapper { operands: 1, ..wraps(&["lockf"], "-t") },
     wraps(&["sshpass"], "-d -f -p"),
     wraps(&["xvfb-run"], "-e -f -n -p -s -w --auth-file --error-file --server-args --server-num --wait"),
     wraps(&["systemd-run"], "-E -p -u --description --gid --nice --on-active --on-calendar --property --setenv --slice --uid --unit"),
@@ -169,8 +176,10 @@ pub static WRAPPERS: &[Wrapper] = &[
     wraps(&["devbox", "run"], "-c -e --config --env --env-file --environment"),
     Wrapper { uses_dashes: true, ..wraps(&["dotenvx", "run"], "-e -f -fk --convention --env --env-file --env-keys-file --ignore --profile --token") },
     Wrapper { operands: 1, ..wraps(&["direnv", "exec"], "") },
-    Wrapper { uses_dashes: true, ..wraps(&["op nvm fnm volta", "exec x run"], "--node --npm --using --yarn") },
-    Wrapper { uses_dashes: true, operands: 1, ..wraps(&["aws-vault chamber", "exec"], "") },
+    Wrapper { uses_dashes: true, ..wraps(&["op", "run"], "--env-file") },
+    wraps(&["nvm fnm", "exec"], "--using"),
+    wraps(&["volta", "run"], "--env --node --npm --pnpm --yarn"),
+    Wrapper { uses_dashes: true, operands: 1, ..wraps(&["aws-vault chamber", "exec"], "-d -t --duration --mfa-token --region") },
     Wrapper { uses_dashes: true, ..wraps(&["env-cmd"], "-e -f --environments --file") },
     Wrapper { uses_dashes: true, ..wraps(&["dotenv"], "-c -e -f -v") },
     Wrapper { takes: Takes::Nothing, script: "--run --command", operands: 16, ..wraps(&["nix-shell"], "--command --run") },
@@ -193,7 +202,9 @@ pub static WRAPPERS: &[Wrapper] = &[
     Wrapper { uses_dashes: true, ..remote(&["lxc incus multipass", "exec"], "", 1) },
     Wrapper { takes: Takes::Text, ..remote(&["heroku", "run"], "-a -r -s --app --remote --size", 0) },
     Wrapper { takes: Takes::Text, ..remote(&["adb", "shell"], "-H -P -s", 0) },
-    remote(&["chroot"], "--groups --userspec", 1),
+    Wrapper { takes: Takes::Text, ..remote(&["kamal", "app server", "exec"], KAMAL_FLAGS, 0) },
+    Wrapper { takes: Takes::Text, ..remote(&["kamal", "accessory", "exec"], KAMAL_FLAGS, 1) },
+    remote(&["chroot"], "-g -G -u --groups --userspec", 1),
     remote_by(&["vagrant", "ssh"], "-c --command", "-c --command"),
     remote_by(&["fly flyctl", "ssh", "console"], "-a -A -c -C -g -o -r -t -u --access-token --address --app --command --config --container --machine --org --process-group --region --user", "-C --command"),
     Wrapper { unless: "--dry-run", ..remote_by(&["gcloud", "compute", "ssh"], "--command --container --project --ssh-flag --ssh-key-file --zone", "--command") },
