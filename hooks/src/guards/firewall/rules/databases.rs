@@ -3,9 +3,10 @@
 use tenter::shell::{Arg, is_among};
 
 use super::super::effect::Effect;
-use super::super::rule::{Tool, Use, ask};
+use super::super::rule::{Tool, Use, ask, destroys_if, is_one_of};
 use super::super::statements::{self, Dialect};
 use super::cloud::unless_under;
+use super::hosting::is_routine_on_forge;
 
 pub const BACK_UP: &str = "Take a dump first and let the user confirm, or narrow the statement to the rows that you mean.";
 const DUMP_FIRST: &str = "Take a dump first, and let the user confirm.";
@@ -13,12 +14,13 @@ const DUMP_FIRST: &str = "Take a dump first, and let the user confirm.";
 #[rustfmt::skip]
 pub const TOOLS: &[Tool] = &[
     Tool {
-        programs: "sql psql pgcli mysql mariadb mycli mysqlsh sqlcmd sqlplus clickhouse clickhouse-client cockroach cqlsh snowsql snow usql trino presto beeline spark-sql isql",
-        valued: "-c -e -f -i -q -Q -p? --command --execute --file --query --filename --queries-file", instead: BACK_UP, rules: &[
+        programs: "sql psql pgcli mysql mariadb mycli mysqlsh sqlcmd sqlplus clickhouse clickhouse-client cockroach cqlsh snowsql snow usql trino presto beeline spark-sql isql isql-fb fisql",
+        valued: "-c -e -f -i -q -Q -p? -input --command --execute --file --query --filename --queries-file", instead: BACK_UP, rules: &[
         ask("database.sql", "", "loses data").does(client)
             .examples(&["psql -c 'DROP TABLE users'", "echo 'delete from t' | mysql -psecret shop", "echo 'DROP TABLE t' > q.txt; sqlcmd -i q.txt",
-                "echo 'DROP TABLE t' > q.sql; sqlplus me@db @q", "echo 'DROP TABLE t' > q.txt; usql -q -f q.txt pg:", "cockroach sql -e 'DROP TABLE t'"],
-                &["cockroach demo -e 'DROP TABLE rides'", "echo 'SELECT 1' > q.sql; sqlplus me@db @q", "psql -c 'DELETE FROM t WHERE id = 1'", "mysql -e \"select 'drop table t'\""]),
+                "echo 'DROP TABLE t' > q.sql; sqlplus me@db @q", "echo 'DROP TABLE t' > q.txt; usql -q -f q.txt pg:", "cockroach sql -e 'DROP TABLE t'",
+                "echo 'DROP TABLE t' > q.txt; isql-fb -input q.txt shop"],
+                &["cockroach demo -e 'DROP TABLE rides'", "echo 'SELECT 1' > q.txt; isql-fb -input q.txt shop", "echo 'SELECT 1' > q.sql; sqlplus me@db @q", "psql -c 'DELETE FROM t WHERE id = 1'", "mysql -e \"select 'drop table t'\""]),
     ]},
     Tool { programs: "sqlite3 sqlite duckdb litecli sqlite-utils", valued: "-c -f -s -cmd -init -newline -nullvalue -separator -storage-version -vfs", instead: BACK_UP, rules: &[
         ask("database.sqlite-utils", "drop-table", "drops a table").examples(&["sqlite-utils drop-table app.db users"], &["sqlite-utils tables app.db"]),
@@ -44,7 +46,7 @@ pub const TOOLS: &[Tool] = &[
         ask("database.drop", "", "destroys a database").without("-n -V").examples(&["dropdb shop"], &["dropdb --help"]),
     ]},
     Tool { programs: "mysqladmin mariadb-admin", valued: "-u -h -P -p?", instead: DUMP_FIRST, rules: &[
-        ask("database.mysqladmin", "drop", "drops a database").examples(&["mysqladmin -u root drop shop"], &["mysqladmin status"]),
+        ask("database.mysqladmin", "dr|dro|drop", "drops a database").examples(&["mysqladmin -u root drop shop", "mysqladmin dr shop"], &["mysqladmin status", "mysqladmin debug"]),
     ]},
     Tool { programs: "pg_restore", valued: "-d -f -F -h -I -j -L -n -N -p -P -S -t -T -U", instead: "Restore into a new database.", rules: &[
         ask("database.pg-restore", "", "drops what the database holds before it restores").with("-c --clean, -d --dbname")
@@ -59,16 +61,24 @@ pub const TOOLS: &[Tool] = &[
     Tool { programs: "influx nodetool neo4j-admin", valued: "-execute", instead: DUMP_FIRST, rules: &[
         ask("database.admin", "... delete|decommission|clearsnapshot", "deletes stored data").does(|it| unless_under(it, "config"))
             .examples(&["influx bucket delete -n metrics"], &["influx bucket list", "influx config delete old"]),
-        ask("database.neo4j-load", "database load", "replaces a database").with("--overwrite-destination")
-            .examples(&["neo4j-admin database load --overwrite-destination=true shop"], &["neo4j-admin database load shop"]),
+        ask("database.neo4j-load", "database load|restore", "replaces a database").with("--overwrite-destination")
+            .examples(&["neo4j-admin database load --overwrite-destination=true shop", "neo4j-admin database restore --overwrite-destination shop"],
+                &["neo4j-admin database load shop", "neo4j-admin database restore shop"]),
+        ask("database.influx-restore", "restore", "replaces all that the server holds").with("--full").examples(&["influx restore --full dump"], &["influx restore --bucket a --new-bucket b dump"]),
         ask("database.influx", "", "loses data").with("-execute").does(sql).examples(&["influx -execute 'DROP DATABASE m'"], &["influx -execute 'SHOW DATABASES'"]),
     ]},
     Tool { programs: "curl http https xh", valued: "-X -H -d -u -o -w --request --header --data --user", instead: "Take a snapshot first, and let the user confirm.", rules: &[
         ask("database.http-delete", "", "deletes a whole index, database or hosted resource").without("--offline --curl --curl-long").does(http_delete)
             .examples(&["curl -X DELETE localhost:9200/orders", "curl -XDELETE https://api.github.com/repos/a/b", "http -a me:word DELETE :9200/orders", "xh delete :9200/orders -h",
-                "curl -X DELETE 'localhost:8108/collections/a/documents?truncate=true'"],
+                "curl -X DELETE 'localhost:8108/collections/a/documents?truncate=true'", "curl -X DELETE localhost:9200/_data_stream/logs", "curl -X DELETE localhost:7700/indexes/a/documents",
+                "curl -X DELETE https://api.github.com/repos/a/b/git/refs/heads/main", "curl -X DELETE https://gitlab.com/api/v4/projects/1/repository/branches/main",
+                "curl -X DELETE \"https://api.cloudflare.com/client/v4/accounts/$ID/r2/buckets/a\"", "curl -X DELETE https://api.digitalocean.com/v2/kubernetes/clusters/1",
+                "curl -X DELETE https://api.heroku.com/apps/a/addons/db", "curl -X DELETE localhost:6333/collections/a"],
                 &["xh --offline delete :9200/orders", "curl -X DELETE localhost:5984/_session", "curl -X DELETE localhost:8108/collections/a/documents/1",
-                "curl -X DELETE localhost:9200/orders/_doc/1", "curl -X DELETE localhost:9200/_pit", "http -a me:word :9200/orders", "curl -X DELETE localhost:3000/api/items/1"]),
+                "curl -X DELETE localhost:9200/orders/_doc/1", "curl -X DELETE localhost:9200/_pit", "http -a me:word :9200/orders", "curl -X DELETE localhost:3000/api/items/1",
+                "curl -X DELETE localhost:9200/_search/scroll", "curl -X DELETE localhost:7700/indexes/a/documents/1", "curl -X DELETE https://api.github.com/gists/1/star",
+                "curl -X DELETE https://gitlab.com/api/v4/projects/1/issues/2/notes/3", "curl -X DELETE https://api.cloudflare.com/client/v4/accounts/1/storage/kv/namespaces/2/values/a",
+                "curl -X DELETE https://api.digitalocean.com/v2/cdn/endpoints/1/cache", "curl -X DELETE https://api.heroku.com/apps/a/dynos", "curl -X DELETE localhost:6333/issues"]),
     ]},
 ];
 
@@ -110,7 +120,7 @@ fn statement(it: &Use, dialect: Dialect, file: Option<Arg>) -> Vec<Effect> {
         .map(|pair| &pair[1]);
     let named = words()
         .filter(is_script)
-        .chain(it.flags.values("-f -i -init --file --filename --queries-file"))
+        .chain(it.flags.values("-f -i -init -input --file --filename --queries-file"))
         .chain(after_f)
         .map(|it| it.text.clone());
     let included = texts.iter().flat_map(|text| statements::included_files(text));
@@ -142,21 +152,19 @@ pub fn redis(it: &Use) -> Vec<Effect> {
     Vec::from_iter(phrase.map(|phrase| Effect::Statement { phrase, file: None }))
 }
 
-/// Hosts, and how many parts a path has that names something whole there.
-const WHOLE_THINGS: &[(&str, usize)] = &[
-    (":9200", 1),
-    (":9243", 1),
-    ("elastic", 1),
-    ("opensearch", 1),
-    (":5984", 1),
-    (":6333", 2),
-    (":7700", 2),
-    (":8108", 2),
-    ("api.github.com", 3),
-    ("gitlab.com", 4),
-    ("api.cloudflare.com", 4),
-    ("api.digitalocean.com", 3),
-    ("api.heroku.com", 2),
+/// Marks in a host's name, and the paths that name something whole there. Each part of a path is a choice of globs.
+#[rustfmt::skip]
+const WHOLE_THINGS: &[(&str, &str)] = &[
+    (":9200 :9243 elastic opensearch", "* _data_stream/* _snapshot/*/*"),
+    (":5984", "*"),
+    (":6333", "collections|snapshots/* collections/*/snapshots/*"),
+    (":7700", "indexes|keys/* indexes/*/documents"),
+    (":8108", "*/*"),
+    ("api.cloudflare.com", "client/v4/*/* client/v4/accounts/*/queues/* client/v4/accounts/*/d1|pages|r2|workers/database|projects|buckets|scripts/* \
+        client/v4/accounts/*/storage|vectorize/*/namespaces|indexes/*"),
+    ("api.digitalocean.com", "v2/* v2/*/* v2/kubernetes|nfs|volumes/clusters|snapshots/* v2/databases|registries/*/dbs|indexes|topics|repositories/* \
+        v2/droplets/*/destroy_with_*/* v2/kubernetes/clusters/*/destroy_with_*/*"),
+    ("api.heroku.com", "*/* apps/*/addons/*"),
 ];
 
 fn http_delete(it: &Use) -> Vec<Effect> {
@@ -171,13 +179,19 @@ fn http_delete(it: &Use) -> Vec<Effect> {
             .next()
             .unwrap_or_default();
         let (host, path) = address.split_once('/').unwrap_or((address, ""));
-        let parts = path.split('/').filter(|it| !it.is_empty()).count();
-        let fits =
-            |(mark, most): &(&str, usize)| host.contains(mark) && (1..=*most).contains(&parts);
+        let parts: Vec<_> = path.split('/').filter(|it| !it.is_empty()).collect();
+        let fits = |pattern: &str| {
+            pattern.split('/').count() == parts.len()
+                && pattern.split('/').zip(&parts).all(|(choice, part)| is_one_of(choice, part))
+        };
+        let is_listed = WHOLE_THINGS.iter().any(|(marks, paths)| {
+            marks.split(' ').any(|mark| host.contains(mark)) && paths.split(' ').any(fits)
+        });
+        let is_on_forge = is_among("api.github.com gitlab.com", host) && !is_routine_on_forge(path);
         let truncates = host.contains(":8108") && url.contains("truncate=true");
         // These are only a search's cursor and a login.
-        truncates || !is_among("_pit _session", path) && WHOLE_THINGS.iter().any(fits)
+        truncates || is_on_forge || is_listed && !is_among("_pit _session", path)
     };
     let deletes = methods.any(|it| it.eq_ignore_ascii_case("delete"));
-    super::super::rule::destroys_if(deletes && it.operands().iter().any(is_whole))
+    destroys_if(deletes && it.operands().iter().any(is_whole))
 }

@@ -1,5 +1,7 @@
 //! Hosting platforms, forges and package registries.
 
+use tenter::shell::{is_among, is_known};
+
 use super::super::effect::Effect;
 use super::super::rule::{Tool, Use, ask, destroys_if, is_one_of};
 use super::cloud::{CONFIRM, unless_under};
@@ -16,7 +18,9 @@ pub const TOOLS: &[Tool] = &[
             .examples(&["gh repo delete a/b --yes", "glab release delete v1", "glab issue del 1", "glab mr delete 1", "tea repos rm --name a"], &["glab mr close 1", "tea repos ls", "gh repo view a/b", "gh cache delete --all", "gh issue create --title delete"]),
         ask("forge.sync-force", "repo sync", "overwrites a branch with another repository's").with("--force").examples(&["gh repo sync a/b --force"], &["gh repo sync a/b"]),
         ask("forge.api-delete", "api", "deletes something on the forge for good").does(api)
-            .examples(&["gh api -X DELETE repos/a/b", "gh api --method DELETE repos/a/b/git/refs/heads/main"], &["gh api repos/a/b", "gh api -X DELETE repos/a/b/issues/1/labels/bug"]),
+            .examples(&["gh api -X DELETE repos/a/b", "gh api --method DELETE repos/a/b/git/refs/heads/main", "gh api -X DELETE repos/a/comments", "gh api -X DELETE repos/a/b/git/refs/heads/labels"],
+                &["gh api repos/a/b", "gh api -X DELETE repos/a/b/issues/1/labels/bug", "gh api -X DELETE \"repos/$REPO/labels/bug\"", "gh api -X DELETE repos/a/b/issues/1/lock",
+                "gh api -X DELETE '/repos/a/b/actions/caches?key=a'", "glab api -X DELETE projects/1/issues/2/award_emoji/3"]),
     ]},
     Tool { programs: "heroku dokku", valued: "-a -r -c --app --command --confirm", instead: CONFIRM, rules: &[
         ask("hosting.heroku", "destroy|*:destroy|apps:delete|pg:reset|pg:backups:delete|pg:backups:restore|pg:copy|addons:remove", DELETES).examples(&["heroku apps:destroy shop", "heroku apps:delete shop", "heroku pg:reset"], &["heroku pg:info"]),
@@ -44,12 +48,19 @@ pub const TOOLS: &[Tool] = &[
             .examples(&["echo 'DROP TABLE a' | pscale shell shop main", "pscale sql shop main --force --query 'DROP TABLE a'"], &["echo 'SELECT 1' | pscale shell shop main"]),
     ]},
     Tool { programs: "neonctl neon", valued: "", instead: CONFIRM, rules: &[
-        ask("hosting.neon-reset", "branches reset", "drops what was written to a branch of the database").without("--preserve-under-name")
-            .examples(&["neonctl branches reset dev --parent"], &["neonctl branches reset dev --parent --preserve-under-name old"]),
+        ask("hosting.neon-reset", "branch|branches reset|restore", "drops what was written to a branch of the database").without("--preserve-under-name")
+            .examples(&["neonctl branches reset dev --parent", "neon branch restore main dev"], &["neonctl branches reset dev --parent --preserve-under-name old", "neon branch restore main dev --preserve-under-name old"]),
     ]},
     Tool { programs: "convex", valued: "", instead: CONFIRM, rules: &[
         ask("hosting.convex-import", "import", "replaces the rows that the tables hold").with("--replace --replace-all")
             .examples(&["npx convex import --replace-all a.zip"], &["npx convex import --append a.zip"]),
+        ask("hosting.convex-unset", "env unset", "deletes a deployment's variable").examples(&["npx convex env unset KEY"], &["npx convex env get KEY"]),
+    ]},
+    Tool { programs: "modal", valued: "", instead: CONFIRM, rules: &[
+        ask("hosting.modal-clear", "dict|queue clear", "deletes all that it holds").examples(&["modal dict clear a -y", "modal queue clear jobs"], &["modal dict items a"]),
+    ]},
+    Tool { programs: "cf", valued: "", instead: CONFIRM, rules: &[
+        ask("hosting.cloud-foundry", "d|ds|purge-service-*", DELETES).examples(&["cf d shop -f", "cf ds db -f", "cf purge-service-instance db"], &["cf p shop", "cf logs d"]),
     ]},
     Tool { programs: "render", valued: "-c --command", instead: BACK_UP, rules: &[
         ask("hosting.render-sql", "psql", "loses data").does(sql).examples(&["render psql db -c 'DROP TABLE a'"], &["render psql db -c 'SELECT 1'"]),
@@ -66,7 +77,7 @@ pub const TOOLS: &[Tool] = &[
         ask("hosting.delete", "... destroy|delete|remove|rm|purge|delete-vectors|delete-service|delete-space|delete-org", DELETES).without("--local")
             .does(hosted_delete)
             .examples(&["fly apps destroy shop", "vercel remove shop --yes", "wrangler r2 bucket delete a", "wrangler queues purge jobs", "turso db destroy a", "cf delete-service db -f", "render pg delete db --confirm"],
-                &["render pg delete db", "fly deploy", "npx convex ai-files remove", "vercel alias rm a.example.com"]),
+                &["render pg delete db", "render keyvalue delete cache", "fly deploy", "npx convex ai-files remove", "vercel alias rm a.example.com"]),
     ]},
     Tool { programs: "npm pnpm yarn bun", valued: "", instead: DEPRECATE, rules: &[
         ask("registry.unpublish", "unpublish", "removes a published package, whose version can never be used again").examples(&["npm unpublish pkg@1.0.0"], &["npm uninstall pkg", "npm publish"]),
@@ -87,7 +98,7 @@ fn hosted_delete(it: &Use) -> Vec<Effect> {
     const HARMLESS: &str = "auth|config|alias|context|run|ssh|exec|logs|deploy|migration|migrate|telemetry|dev|shell|ai-files";
     let is_preview = it.call.program() == "render"
         && !it.flags.has("--confirm")
-        && it.subcommand().iter().any(|word| is_one_of("pg|postgres|kv|keyvalues", word));
+        && it.subcommand().iter().any(|word| is_one_of("pg|postgres|kv|keyvalue|keyvalues", word));
     if is_preview { Vec::new() } else { unless_under(it, HARMLESS) }
 }
 
@@ -98,21 +109,27 @@ fn hosted_sql(it: &Use) -> Vec<Effect> {
 }
 
 fn api(it: &Use) -> Vec<Effect> {
-    const ROUTINE: &[&str] = &[
-        "/labels",
-        "/reactions",
-        "/comments",
-        "/caches",
-        "/assignees",
-        "/requested_reviewers",
-        "/starred",
-        "/subscription",
-        "/artifacts",
-        "/reviews",
-    ];
     let deletes =
         it.flags.value("-X --method").is_some_and(|method| method.eq_ignore_ascii_case("delete"));
-    destroys_if(
-        deletes && !it.operand(0).is_some_and(|path| ROUTINE.iter().any(|it| path.contains(it))),
-    )
+    destroys_if(deletes && !it.operand(0).is_some_and(|path| is_routine_on_forge(&path)))
+}
+
+/// Whether a path of GitHub's or GitLab's API names something small. A repository or a branch may have any name.
+pub fn is_routine_on_forge(path: &str) -> bool {
+    const ROUTINE: &str = "artifacts assignees award_emoji caches comments dependencies following labels lock notes notifications \
+        reactions requested_reviewers reviews star starred sub_issue subscription todos";
+    const BEFORE_A_NAME: &str =
+        "branches contents environments files packages refs secrets tags variables";
+    let parts: Vec<_> = path.split('?').next().unwrap_or(path).split('/').collect();
+    let owner = parts.iter().position(|part| is_among("repos orgs projects groups", part));
+    let names = match owner.map(|at| &parts[at..]) {
+        // One variable often holds both the owner and the repository.
+        Some(["repos", owner, _, rest @ ..]) if is_known(owner) => rest,
+        Some([_, _, rest @ ..]) => rest,
+        _ => &parts,
+    };
+    names
+        .iter()
+        .take_while(|part| !is_among(BEFORE_A_NAME, part))
+        .any(|part| is_among(ROUTINE, part))
 }
