@@ -77,13 +77,21 @@ pub const TOOLS: &[Tool] = &[
             .examples(&["az deployment group create --mode Complete"], &["az deployment group create --mode Incremental", "az deployment group create --mode Complete -w"]),
     ]},
     Tool { programs: "doctl hcloud linode-cli linode vultr-cli scw oci ibmcloud openstack civo exo aliyun yc databricks cbt", valued: "", instead: CONFIRM, rules: &[
-        ask("cloud.delete", "... delete|del|rm|destroy|terminate|bulk-delete|permanent-delete|disk-delete|rebuild|deletetable|deleteinstance|deleteallrows|deletefamily", "deletes a cloud resource").does(cloud)
-            .examples(&["doctl compute droplet delete web -f", "hcloud server delete web", "databricks clusters permanent-delete 1", "linode-cli linodes disk-delete 1 2", "cbt deleteallrows a"],
-                &["doctl compute droplet list", "hcloud context delete old", "databricks clusters delete 1"]),
+        ask("cloud.delete", "... delete|del|rm|destroy|terminate|bulk-delete|bulk-delete-versions|permanent-delete|disk-delete|rebuild|reinstall|deletetable|deleteinstance|deleteallrows|deletefamily", "deletes a cloud resource").does(cloud)
+            .examples(&["doctl compute droplet delete web -f", "hcloud server delete web", "databricks clusters permanent-delete 1", "linode-cli linodes disk-delete 1 2", "cbt deleteallrows a",
+                "vultr-cli instance reinstall 1", "oci os object bulk-delete-versions -bn a"],
+                &["doctl compute droplet list", "hcloud context delete old", "databricks clusters delete 1", "vultr-cli instance restart 1", "oci os object bulk-upload -bn a"]),
     ]},
     Tool { programs: "aliyun ibmcloud", valued: "", instead: CONFIRM, rules: &[
-        ask("cloud.delete-operation", "* Delete*|*-delete", "deletes a cloud resource")
-            .examples(&["aliyun ecs DeleteInstance --InstanceId i-1", "ibmcloud is instance-delete web"], &["aliyun ecs DescribeInstances", "ibmcloud is instances"]),
+        ask("cloud.delete-operation", "* Delete*|DELETE|*-delete", "deletes a cloud resource")
+            .examples(&["aliyun ecs DeleteInstance --InstanceId i-1", "aliyun cs DELETE /clusters/c1", "ibmcloud is instance-delete web"], &["aliyun ecs DescribeInstances", "aliyun cs GET /clusters/c1", "ibmcloud is instances"]),
+    ]},
+    Tool { programs: "doctl", valued: "", instead: CONFIRM, rules: &[
+        ask("cloud.doctl-droplet", "compute droplet|d d", "deletes a machine and its disk").examples(&["doctl compute droplet d web -f", "doctl compute d d web"], &["doctl compute d list"]),
+    ]},
+    Tool { programs: "oci", valued: "", instead: DRY_RUN, rules: &[
+        ask("cloud.oci-sync", "os object sync", "deletes whatever the destination has and the source lacks").with("--delete")
+            .examples(&["oci os object sync -bn a --src-dir dist --delete"], &["oci os object sync -bn a --src-dir dist", "oci os object sync -bn a --src-dir dist --delete --dry-run"]),
     ]},
     Tool { programs: "exo yc", valued: "", instead: DRY_RUN, rules: &[
         ask("cloud.storage-remove", "storage ... rb|purge|delete-object|delete-objects", "deletes stored objects")

@@ -17,7 +17,7 @@ pub const TOOLS: &[Tool] = &[
             .examples(&["docker compose -f dev.yml down -v"], &["docker compose down", "docker compose run -v a:/a web ls"]),
         ask("docker.rm-volumes", "rm", "deletes a container's volumes and the data in them").with("-v --volumes").examples(&["docker rm -fv db"], &["docker rm -f db"]),
         ask("docker.container-volumes", "container rm|remove", "deletes a container's volumes and the data in them").with("-v --volumes").examples(&["docker container rm -v db"], &["docker container rm db"]),
-        ask("docker.reset", "system|machine|vm reset|rm|remove", "deletes every container, image and volume").examples(&["podman system reset -f", "finch vm remove"], &["podman system df", "finch vm stop"]),
+        ask("docker.reset", "system|machine reset|rm|remove", "deletes every container, image and volume").examples(&["podman system reset -f"], &["podman system df", "finch vm remove"]),
         ask("docker.swarm", "stack|service|secret rm|remove|down", "removes a deployed service or its secret").instead(SHOW_FIRST)
             .examples(&["docker stack rm shop"], &["docker stack ls"]),
     ]},
@@ -38,6 +38,9 @@ pub const TOOLS: &[Tool] = &[
     Tool { programs: "eksctl kops flux argocd velero istioctl kubeadm talosctl skaffold", valued: "", instead: SHOW_FIRST, rules: &[
         ask("kubernetes.teardown", "... delete|destroy|uninstall|reset", "tears down a cluster or what runs in it").does(teardown)
             .examples(&["eksctl delete cluster --name prod", "argocd app delete shop", "kubeadm reset -f", "talosctl cluster destroy", "kops delete cluster a --yes"], &["eksctl get cluster", "kops delete cluster a"]),
+    ]},
+    Tool { programs: "talosctl", valued: "", instead: "Show the user the node's disks, and let them confirm.", rules: &[
+        ask("kubernetes.talos-wipe", "wipe disk|lv|vg|pv", "erases a node's disk or volume").examples(&["talosctl -n node-1 wipe disk sdb", "talosctl wipe lv vg0/data"], &["talosctl -n node-1 get disks"]),
     ]},
     Tool { programs: "nomad consul vault", valued: "", instead: "Take a snapshot first, and let the user confirm.", rules: &[
         ask("kubernetes.nomad", "... stop", "removes a job and its history").with("-purge --purge").examples(&["nomad job stop -purge web", "nomad stop --purge web"], &["nomad job stop web"]),

@@ -17,7 +17,8 @@ pub const TOOLS: &[Tool] = &[
         ask("storage.mirror", "rsync|sync|mirror", MIRRORS).without("-n --fake").does(mirror)
             .examples(&["gsutil rsync -d -r . gs://a", "azcopy sync . https://a.example.com/b --delete-destination true"],
                 &["gsutil rsync -dn . gs://a", "s3cmd -d sync . s3://a", "azcopy sync . https://a.example.com/b --delete-destination false"]),
-        ask("storage.hdfs", "dfs|fs|namenode", REMOVES).with("-rm -rmr -format").examples(&["hdfs dfs -rm -r /data"], &["hdfs dfs -ls /data"]),
+        ask("storage.hdfs", "dfs|fs|namenode", REMOVES).with("-rm -rmr -expunge -truncate -format")
+            .examples(&["hdfs dfs -rm -r /data", "hadoop fs -expunge -immediate", "hadoop fs -truncate 0 /data/a"], &["hdfs dfs -ls /data", "hadoop fs -tail /data/a"]),
     ]},
     Tool { programs: "rclone", valued: "-f --config --exclude --filter --include --transfers", instead: DRY_RUN, rules: &[
         ask("storage.rclone-remove", "purge|delete|deletefile|cleanup|dedupe", REMOVES).without("-n").examples(&["rclone purge remote:a"], &["rclone purge -n remote:a", "rclone config delete a"]),
@@ -27,6 +28,8 @@ pub const TOOLS: &[Tool] = &[
         ask("backup.remove", "forget|prune|delete|rdelete|repo-delete|deletelocalsnapshots|thinlocalsnapshots|stanza-delete|repo-rm|expire", "deletes backups").without("-n")
             .does(|it| destroys_if(it.call.program() != "wal-g" || it.flags.has("--confirm")))
             .examples(&["restic -r repo forget --keep-last 1 --prune", "borg delete repo::a", "wal-g delete everything --confirm", "tmutil thinlocalsnapshots /"], &["restic forget --dry-run", "wal-g delete retain 3", "borg list repo"]),
+        ask("backup.later-action", "create|compact|check ... prune", "deletes backups").without("-n").does(|it| destroys_if(it.call.program() == "borgmatic"))
+            .examples(&["borgmatic create prune compact"], &["borgmatic create check", "borgmatic -n create prune", "borg create repo::a prune"]),
         ask("backup.remove-snapshot", "snapshot|snap delete|expire", "deletes backups").with("--delete --unsafe-ignore-source")
             .examples(&["kopia snapshot delete k1 --delete", "kopia snap expire --all --delete"], &["kopia snapshot list", "kopia snapshot delete k1"]),
     ]},
@@ -52,9 +55,10 @@ pub const TOOLS: &[Tool] = &[
         ask("queue.celery-amqp", "amqp queue.purge|queue.delete", "deletes queued messages").examples(&["celery -A app amqp queue.purge jobs"], &["celery -A app amqp queue.declare jobs"]),
     ]},
     Tool { programs: "nats rpk pulsar-admin confluent kcl", valued: "", instead: DRAIN, rules: &[
-        ask("queue.remove", "... stream|str|st|ms|s|kv|object|topic|topics|cluster|namespaces rm|del|delete|delete-partitioned-topic|purge|trim|trim-prefix", "deletes a stream and its messages")
+        ask("queue.remove", "... stream|str|st|ms|s|kv|object|topic|topics|cluster|namespaces|environment rm|del|delete|delete-partitioned-topic|purge|trim|trim-prefix|truncate|clear-backlog", "deletes a stream and its messages")
             .does(|it| destroys_if(!matches!((&it.subcommand()[..], it.operands()), (["kv", "del" | "rm"], [_bucket, _key]))))
-            .examples(&["nats stream purge ORDERS -f", "nats s rm ORDERS", "nats kv del settings", "rpk topic delete orders", "rpk topic trim orders -o 9", "pulsar-admin topics delete-partitioned-topic a"], &["nats stream ls", "nats kv del settings colour"]),
+            .examples(&["nats stream purge ORDERS -f", "nats s rm ORDERS", "nats kv del settings", "rpk topic delete orders", "rpk topic trim orders -o 9", "pulsar-admin topics delete-partitioned-topic a",
+                "pulsar-admin topics truncate a", "pulsar-admin namespaces clear-backlog a/b", "confluent environment delete env-1"], &["pulsar-admin topics unload a", "confluent environment use env-1", "nats stream ls", "nats kv del settings colour"]),
         ask("queue.kcl", "... admin|group delete|delete-records|offset-delete", "deletes messages, or a group's place in them").does(|it| destroys_if(it.call.program() == "kcl"))
             .examples(&["kcl admin delete-records orders:p0,o9", "kcl group delete workers"], &["kcl group describe workers", "kcl acl delete"]),
     ]},

@@ -31,7 +31,7 @@ pub const TOOLS: &[Tool] = &[
     ]},
     Tool { programs: "diskutil", valued: "", instead: THE_USERS, rules: &[
         block("disk.diskutil", "", "erases a disk").does(diskutil)
-            .examples(&["diskutil eraseDisk APFS X disk2", "diskutil apfs deleteVolume disk3s1", "diskutil apfs deleteVolumeGroup 1", "diskutil zerodisk disk2"],
+            .examples(&["diskutil eraseDisk APFS X disk2", "diskutil apfs deleteVolume disk3s1", "diskutil apfs deleteVolumeGroup 1", "diskutil zerodisk disk2", "diskutil resetFusion"],
                 &["diskutil list", "diskutil erasevolume HFS+ RAM $(hdiutil attach -nomount ram://2048)"]),
     ]},
     Tool { programs: "cryptsetup", valued: "", instead: THE_USERS, rules: &[
@@ -93,11 +93,11 @@ pub const TOOLS: &[Tool] = &[
     ]},
     Tool { programs: "virsh lxc incus multipass limactl colima VBoxManage vboxmanage vagrant wsl wsl.exe", valued: "", instead: "Stop the machine instead, which keeps its disk.", rules: &[
         ask("system.virtual-machine", "delete|remove|rm|undefine|vol-delete|vol-wipe|pool-delete|snapshot-delete|snapshot-revert|unregistervm|purge|rebuild", "deletes a virtual machine or its disk").does(virtual_machine)
-            .examples(&["virsh undefine db --remove-all-storage", "colima delete", "lxc rm db", "incus rebuild images:debian/12 db", "limactl remove db", "multipass delete -p db", "VBoxManage unregistervm db --delete"],
+            .examples(&["virsh undefine db --remove-all-storage", "colima delete", "lxc rm db", "incus rebuild images:debian/12 db", "limactl remove db", "multipass delete -p db", "VBoxManage unregistervm db --delete", "VBoxManage unregistervm db -delete-all"],
                 &["virsh shutdown db", "multipass delete db", "VBoxManage unregistervm db"]),
         ask("system.lxc-volume", "storage volume delete|rm", "deletes a volume and the data in it").examples(&["lxc storage volume delete default data"], &["lxc storage volume list default"]),
-        ask("system.incus-snapshot", "snapshot delete|rm|restore", "deletes a snapshot, or what was written since").does(|it| destroys_if(it.call.program() == "incus"))
-            .examples(&["incus snapshot delete db monday", "incus snapshot restore db monday"], &["incus snapshot create db monday"]),
+        ask("system.incus-snapshot", "snapshot delete|remove|rm|restore", "deletes a snapshot, or what was written since").does(|it| destroys_if(it.call.program() == "incus"))
+            .examples(&["incus snapshot delete db monday", "incus snapshot remove db monday", "incus snapshot restore db monday"], &["incus snapshot create db monday"]),
         ask("system.vagrant", "destroy", "deletes a virtual machine").does(|it| destroys_if(it.call.program() == "vagrant"))
             .examples(&["vagrant destroy -f"], &["vagrant halt", "virsh destroy db"]),
         ask("system.wsl", "", "deletes a distribution with all its files").with("--unregister").examples(&["wsl --unregister Ubuntu"], &["wsl --list"]),
@@ -121,7 +121,7 @@ fn format(it: &Use) -> Vec<Effect> {
 
 /// Its verbs may be in any case. A disk that was just made in memory holds nothing.
 fn diskutil(it: &Use) -> Vec<Effect> {
-    const ERASES: &str = "erase*|zerodisk|randomdisk|secureerase|partitiondisk|reformat|deletecontainer|deletevolume*";
+    const ERASES: &str = "erase*|zerodisk|randomdisk|secureerase|partitiondisk|reformat|resetfusion|deletecontainer|deletevolume*";
     let is_in_memory =
         it.operands().last().and_then(|disk| it.line.producer(disk)).is_some_and(|call| {
             call.program() == "hdiutil" && call.args.iter().any(|arg| arg.starts_with("ram://"))
@@ -135,7 +135,7 @@ fn diskutil(it: &Use) -> Vec<Effect> {
 fn virtual_machine(it: &Use) -> Vec<Effect> {
     destroys_if(match (it.call.program(), it.subcommand().pop()) {
         ("multipass", Some("delete")) => it.flags.has("-p --purge"),
-        (_, Some("unregistervm")) => it.flags.has("-delete --delete --delete-all"),
+        (_, Some("unregistervm")) => it.flags.has("-delete --delete -delete-all --delete-all"),
         (program, _) => !program.starts_with("wsl"),
     })
 }
