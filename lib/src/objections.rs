@@ -9,9 +9,8 @@ use rustix::process::{Pid, test_kill_process};
 use serde::{Deserialize, Serialize};
 
 use crate::context::Context;
-use crate::session::SessionState;
 use crate::verdict::{Level, Stop};
-use crate::{session_state, state};
+use crate::{session, session_state, state};
 
 /// How many stopped calls are remembered. Those of subagents overlap.
 const KEPT: usize = 16;
@@ -48,7 +47,7 @@ pub(crate) fn gather(ctx: &Context, hook: &str, id: &str, stop: &mut Stop) -> Op
         reason: stop.reason.clone(),
         pid: std::process::id(),
     };
-    let file = ctx.session().file_to_write(&format!("{}.json", Objections::NAME))?;
+    let file = ctx.session().file_to_write(&session::file_name::<Objections>())?;
     let before = state::update(&file, |Objections { calls }| {
         let is_same = |it: &Objection| {
             (&it.call, &it.input, it.is_block) == (&own.call, &own.input, own.is_block)

@@ -105,7 +105,7 @@ pub fn snoozed_until(dirs: &Dirs, hook: &str) -> Option<Timestamp> {
 }
 
 fn file(dirs: &Dirs, folder: &str, name: &str) -> Result<PathBuf> {
-    Ok(dirs.state()?.join(folder).join(format!("{name}.json")))
+    Ok(dirs.state()?.join(folder).join(format!("{name}.jsonl")))
 }
 
 /// How a person starts the manager: by name if it is on `PATH`, else by its full path.

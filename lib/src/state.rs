@@ -1,8 +1,10 @@
 //! Files that outlive a call: private to their owner, versioned, and never seen half written.
+//!
+//! A value is one line of JSON. Of several in a file, the last counts.
 
 use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
-use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -15,7 +17,7 @@ pub trait Stored: Serialize + DeserializeOwned {
     const VERSION: u32;
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 struct Versioned<T> {
     version: u32,
     #[serde(flatten)]
@@ -31,23 +33,45 @@ pub fn encode<T: Stored>(value: &T) -> Result<Vec<u8>> {
 
 /// Reads a value. A corrupt file is set aside and reported once; one from a later release is left alone.
 pub fn read<T: Stored>(path: &Path) -> Result<Option<T>> {
-    let bytes = match fs::read(path) {
+    match fs::read(path) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            return Ok(None);
+            Ok(None)
         }
-        bytes => bytes.with_context(|| format!("cannot read {}", path.display()))?,
-    };
-    let stored = serde_json::from_slice::<Versioned<serde_json::Value>>(&bytes);
-    if let Ok(Versioned { version, .. }) = stored {
-        ensure!(version <= T::VERSION, "{} was written by a later tenter", path.display());
+        bytes => decode(path, &bytes.with_context(|| format!("cannot read {}", path.display()))?),
     }
-    if let Ok(value) = stored.and_then(|stored| T::deserialize(stored.value)) {
-        return Ok(Some(value));
+}
+
+/// The same for a passing glance, which finds no fault.
+pub fn peek<T: Stored>(path: &Path) -> Option<T> {
+    serde_json::from_slice(last_line(&fs::read(path).ok()?)).ok()
+}
+
+fn decode<T: Stored>(path: &Path, bytes: &[u8]) -> Result<Option<T>> {
+    #[derive(Deserialize)]
+    struct Version {
+        version: u32,
+    }
+    if bytes.is_empty() {
+        return Ok(None);
+    }
+    let line = last_line(bytes);
+    if let Ok(Version { version }) = serde_json::from_slice(line) {
+        ensure!(version <= T::VERSION, "{} was written by a later tenter", path.display());
+        if let Ok(value) = serde_json::from_slice(line) {
+            return Ok(Some(value));
+        }
     }
     crate::inert::forbid()?;
     let aside = path.with_added_extension("corrupt");
     fs::rename(path, &aside)?;
     bail!("a corrupt state file was set aside as {}", aside.display())
+}
+
+/// What follows the last line break is still being written, or never will be.
+fn last_line(bytes: &[u8]) -> &[u8] {
+    let mut lines = bytes.rsplit(|&byte| byte == b'\n');
+    let unfinished = lines.next().unwrap_or_default();
+    lines.next().unwrap_or(unfinished)
 }
 
 /// Replaces a value in one step.
@@ -68,15 +92,39 @@ pub fn write_bytes(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 /// Changes a value while no other process can. One that stays the same is not written again.
+///
+/// The new value is added as a line, which is as safe as replacing the file and many times quicker.
 pub fn update<T: Stored + Default, R>(path: &Path, change: impl FnOnce(&mut T) -> R) -> Result<R> {
-    let _lock = lock(path)?;
-    let mut value = read(path)?.unwrap_or_default();
+    /// A reader could see a part of a line that is longer than a page.
+    const LONGEST_LINE: usize = 4 << 10;
+    const FULL: usize = 16 << 10;
+    let failed = |verb| move || format!("cannot {verb} {}", path.display());
+    let (mut file, mut bytes) = (lock_itself(path).with_context(failed("lock"))?, Vec::new());
+    file.read_to_end(&mut bytes).with_context(failed("read"))?;
+    let mut value = decode(path, &bytes)?.unwrap_or_default();
     let before = encode(&value)?;
     let outcome = change(&mut value);
-    if encode(&value)? != before {
-        write(path, &value)?;
+    let line = encode(&value)?;
+    let is_torn = bytes.last().is_some_and(|&last| last != b'\n');
+    match line.len() {
+        _ if line == before => {}
+        size if is_torn || size > LONGEST_LINE || bytes.len() > FULL => write_bytes(path, &line)?,
+        _ => file.write_all(&line).with_context(failed("write"))?,
     }
     Ok(outcome)
+}
+
+/// Locks the file that is at `path`, which the lock's last holder may have replaced.
+fn lock_itself(path: &Path) -> io::Result<File> {
+    for _ in 0..1000 {
+        let file = open(path, OpenOptions::new().create(true).read(true).append(true))?;
+        file.lock()?;
+        let locked = file.metadata()?.ino();
+        if path.metadata().is_ok_and(|now| now.ino() == locked) {
+            return Ok(file);
+        }
+    }
+    Err(io::Error::other("it is replaced again and again"))
 }
 
 /// Waits for the lock that goes with `path`, and holds it until the result is dropped.
@@ -105,25 +153,25 @@ pub fn idle_time(path: &Path) -> Option<Duration> {
     Some(path.symlink_metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default())
 }
 
-/// Removes what has lain unchanged in a folder for longer than `age`.
+/// Removes what has lain unchanged in a folder for longer than `age`. A folder in it is as new as
+/// its newest file.
 pub fn remove_older(dir: &Path, age: Duration) {
-    for entry in
-        crate::inert::forbid().and_then(|()| fs::read_dir(dir)).into_iter().flatten().flatten()
-    {
-        if idle_time(&entry.path()).is_some_and(|idle| idle > age) {
-            // Whatever cannot be removed now is tried again next time.
-            let _ = fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()));
-        }
+    let paths = |dir: &Path| {
+        let entries = crate::inert::forbid().and_then(|()| fs::read_dir(dir));
+        entries.into_iter().flatten().flatten().map(|entry| entry.path())
+    };
+    let is_old = |path: &Path| idle_time(path).is_some_and(|idle| idle > age);
+    for path in paths(dir).filter(|path| is_old(path) && paths(path).all(|it| is_old(&it))) {
+        // Whatever cannot be removed now is tried again next time.
+        let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
     }
 }
 
 /// Adds a record to a JSON Lines file, and returns the file's size. Records never interleave.
 pub fn append<T: Stored>(path: &Path, record: &T) -> Result<u64> {
-    use std::os::unix::fs::FileExt;
     let mut line = encode(record)?;
     let mut add = || -> io::Result<u64> {
-        let mut file = open(path, OpenOptions::new().create(true).read(true).append(true))?;
-        file.lock()?;
+        let mut file = lock_itself(path)?;
         let (size, mut last) = (file.metadata()?.len(), [b'\n']);
         if size > 0 {
             file.read_exact_at(&mut last, size - 1)?;
@@ -198,13 +246,20 @@ mod tests {
     #[test]
     fn concurrent_updates_are_all_kept_and_private() {
         let dir = tempfile::tempdir().unwrap();
-        let path = dir.path().join("a/counter.json");
+        let path = dir.path().join("a/counter.jsonl");
         std::thread::scope(|scope| {
             for _ in 0..32 {
-                scope.spawn(|| update(&path, |counter: &mut Counter| counter.count += 1).unwrap());
+                // Enough to fill the file, and have it replaced, several times.
+                scope.spawn(|| {
+                    for seen in 1..=100 {
+                        update(&path, |counter: &mut Counter| counter.count += 1).unwrap();
+                        assert!(read::<Counter>(&path).unwrap().unwrap().count >= seen);
+                    }
+                });
             }
         });
-        assert_eq!(read(&path).unwrap(), Some(Counter { count: 32 }));
+        assert_eq!(read(&path).unwrap(), Some(Counter { count: 3200 }));
+        assert!(path.metadata().unwrap().len() < 20 << 10);
         let mode = |path: &Path| path.metadata().unwrap().permissions().mode() & 0o777;
         assert_eq!((mode(&path), mode(&dir.path().join("a"))), (0o600, 0o700));
     }
@@ -212,9 +267,9 @@ mod tests {
     #[test]
     fn a_corrupt_file_is_set_aside_and_a_newer_one_is_left_alone() {
         let dir = tempfile::tempdir().unwrap();
-        let path = dir.path().join("counter.json");
+        let path = dir.path().join("counter.jsonl");
         fs::write(&path, "{\"version\":1,\"cou").unwrap();
-        assert!(read::<Counter>(&path).unwrap_err().to_string().contains("counter.json.corrupt"));
+        assert!(read::<Counter>(&path).unwrap_err().to_string().contains("counter.jsonl.corrupt"));
         assert_eq!(read::<Counter>(&path).unwrap(), None);
 
         fs::write(&path, r#"{"version":2,"total":1}"#).unwrap();
@@ -222,6 +277,32 @@ mod tests {
             update(&path, |_: &mut Counter| ()).unwrap_err().to_string().contains("a later tenter")
         );
         assert_eq!(fs::read_to_string(&path).unwrap(), r#"{"version":2,"total":1}"#);
+    }
+
+    #[test]
+    fn an_update_that_was_cut_short_leaves_the_value_before_it() {
+        let dir = tempfile::tempdir().unwrap();
+        let path = dir.path().join("counter.jsonl");
+        let lines = [1, 2].map(|count| encode(&Counter { count }).unwrap());
+        for written in 0..lines[1].len() {
+            fs::write(&path, [&lines[0], &lines[1][..written]].concat()).unwrap();
+            assert_eq!(peek(&path), Some(Counter { count: 1 }));
+            update(&path, |counter: &mut Counter| counter.count += 10).unwrap();
+            assert_eq!(read(&path).unwrap(), Some(Counter { count: 11 }));
+        }
+    }
+
+    #[test]
+    fn an_old_folder_stays_while_a_file_in_it_is_new() {
+        let dir = tempfile::tempdir().unwrap();
+        let (folder, file) = (dir.path().join("a"), dir.path().join("a/counter.jsonl"));
+        update(&file, |counter: &mut Counter| counter.count += 1).unwrap();
+        let stays_after_ageing = |path: &Path| {
+            File::open(path).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+            remove_older(dir.path(), Duration::from_hours(1));
+            folder.exists()
+        };
+        assert_eq!([&folder, &file].map(|it| stays_after_ageing(it)), [true, false]);
     }
 
     #[test]

@@ -50,10 +50,10 @@ fn a_peer_that_is_dead_idle_or_elsewhere_is_no_collision() {
     let [dead, reused, idle, far, near] = [(); 5].map(|()| ClientProcess::start());
     let state = "cd ~/.local/state/tenter";
     hook.clone().session("reused").client(&reused).write("a.rs", "x");
-    project.sh(&format!(r#"{state}; sed -i -E 's/"started":"[0-9]+-([^T"]*)"/"started":"1-\1"/' clients/*.json sessions/*/entry.json"#));
+    project.sh(&format!(r#"{state}; sed -i -E 's/"started":"[0-9]+-([^T"]*)"/"started":"1-\1"/' clients/*.json sessions/*/entry.jsonl"#));
     hook.clone().session("idle").client(&idle).write("a.rs", "x");
     project.sh(&format!(
-        r#"{state}; sed -i -E 's/"2[0-9]{{3}}(-..-..T)/"2001\1/g' sessions/idle/*.json"#
+        r#"{state}; sed -i -E 's/"2[0-9]{{3}}(-..-..T)/"2001\1/g' sessions/idle/*.jsonl"#
     ));
     hook.clone().session("dead").client(&dead).write("a.rs", "x");
     drop(dead);

@@ -101,7 +101,7 @@ fn a_long_gap_is_not_active_time() {
     let project = project("max_active_minutes = 3");
     let (hook, file) = (
         project.hook("run-referee-guard"),
-        "~/.local/state/tenter/sessions/session-1/referee.json",
+        "~/.local/state/tenter/sessions/session-1/referee.jsonl",
     );
     let after = |minutes| {
         let then = jiff::Timestamp::now() - jiff::SignedDuration::from_mins(minutes);

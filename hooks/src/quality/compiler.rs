@@ -30,7 +30,7 @@ impl Stored for Memory {
 
 impl Memory {
     fn path(ctx: &Context, check: &Check, owner: &str) -> Result<PathBuf> {
-        Ok(ctx.dirs.state()?.join("checks").join(format!("{}.{owner}.json", check.id())))
+        Ok(ctx.dirs.state()?.join("checks").join(format!("{}.{owner}.jsonl", check.id())))
     }
 
     pub fn of(ctx: &Context, check: &Check, owner: &str) -> Self {

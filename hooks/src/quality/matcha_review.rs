@@ -94,7 +94,7 @@ fn start(ctx: &Context) -> Result<Verdict> {
         is_free
     };
     let request = Request { model: &model, root: &repo.root, diff: &diff.text };
-    if request.cached(&ctx.dirs).is_none() && state::update(&folder.join("day.json"), take_one)? {
+    if request.cached(&ctx.dirs).is_none() && state::update(&folder.join("day.jsonl"), take_one)? {
         // The answer is kept for this session for as long as it is known to be live.
         ctx.session().register();
         let job = Job { root: repo.root.clone(), hash: diff.hash(), diff: diff.text };

@@ -117,8 +117,7 @@ impl<'a> Session<'a> {
 
     /// The same for a passing glance at another hook's value, whose faults are not ours to report.
     pub fn peek<T: SessionState>(&self) -> T {
-        let bytes = self.file(&file_name::<T>()).and_then(|file| std::fs::read(file).ok());
-        bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+        self.file(&file_name::<T>()).and_then(|file| state::peek(&file)).unwrap_or_default()
     }
 
     fn load<T: SessionState>(&self) -> Result<T> {
@@ -200,6 +199,6 @@ impl<'a> Session<'a> {
     }
 }
 
-fn file_name<T: SessionState>() -> String {
-    format!("{}.json", T::NAME)
+pub(crate) fn file_name<T: SessionState>() -> String {
+    format!("{}.jsonl", T::NAME)
 }

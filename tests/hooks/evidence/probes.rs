@@ -81,7 +81,7 @@ fn the_best_outcome_is_kept_and_nothing_of_the_request() {
         "{}",
     );
     failed(&recorder, "curl https://api.acme.io", "");
-    let state = project.read("~/.local/state/tenter/sessions/session-1/probes.json");
+    let state = project.read("~/.local/state/tenter/sessions/session-1/probes.jsonl");
     assert!(state.contains("answered") && !state.contains("hidden"), "{state}");
     let code = "fetch('https://api.acme.io/v1')";
     write(&project.hook("probe-gate"), "a.js", code).assert_silent();

@@ -236,7 +236,7 @@ fn a_copy_expires_after_its_days() {
         let sandbox = Sandbox::new().file("old", "1").file("new", "2");
         run(&sandbox, "rm old");
         let then = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(24 * days);
-        sandbox.sh(&format!(r#"cd {STORE}; sed -i -E 's/"(time|pruned)":"[^"]*"/"\1":"{then}"/' usage.json entries/*.json"#));
+        sandbox.sh(&format!(r#"cd {STORE}; sed -i -E 's/"(time|pruned)":"[^"]*"/"\1":"{then}"/' usage.jsonl entries/*.json"#));
         run(&sandbox, "rm new");
         assert_eq!(fs::read_dir(sandbox.path(STORE).join("contents")).unwrap().count(), left);
     }

@@ -120,7 +120,7 @@ fn a_ticket_takes_a_reboot_handoff_through_clear_and_nowhere_else() {
 fn a_process_that_only_shares_the_id_has_no_ticket() {
     let (sandbox, client) = (Sandbox::new(), new());
     reboot(&sandbox, &client, "importer", "Next: the exporter");
-    sandbox.sh(r#"cd ~/.local/state/tenter; perl -pi -e 's/"started":"(\d+-\w+)"/"started":"9$1"/' handoff-tickets/*.json sessions/writer/entry.json"#);
+    sandbox.sh(r#"cd ~/.local/state/tenter; perl -pi -e 's/"started":"(\d+-\w+)"/"started":"9$1"/' handoff-tickets/*.json sessions/writer/entry.jsonl"#);
     assert!(!note(&start(&sandbox, &client, "next")).contains("the exporter"));
 }
 

@@ -26,7 +26,7 @@ const SETTINGS: &str = "~/.claude/tenter.toml";
 const HANDOFFS: &str = "~/.local/state/tenter/handoffs";
 
 fn state_file(session: &str, name: &str) -> String {
-    format!("~/.local/state/tenter/sessions/{session}/{name}.json")
+    format!("~/.local/state/tenter/sessions/{session}/{name}.jsonl")
 }
 
 /// Moves a moment in a session's state into the past.

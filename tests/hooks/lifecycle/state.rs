@@ -43,7 +43,7 @@ fn a_writer_that_is_killed_leaves_state_that_reads() {
 fn a_corrupt_file_is_set_aside_and_reported_once() {
     let sandbox = Sandbox::new().file(state_file("session-1", "goal"), "{\"version\":1,\"te");
     let hook = sandbox.hook("goal-pin");
-    assert_eq!(hook.ran("echo goal: one").assert_says("goal.json.corrupt").code, 1);
+    assert_eq!(hook.ran("echo goal: one").assert_says("goal.jsonl.corrupt").code, 1);
     hook.ran("echo goal: two").assert_silent();
     assert_eq!(sandbox.read(state_file("session-1", "goal") + ".corrupt"), "{\"version\":1,\"te");
 }
@@ -85,7 +85,7 @@ fn a_gate_that_cannot_save_its_counter_stops_nothing() {
     let sandbox = Sandbox::new();
     let gate = sandbox.hook("restate-gate");
     gate.prompt("Add retries to all three importers");
-    sandbox.write(state_file("session-1", "edit-gates") + ".lock/in-the-way", "");
+    sandbox.write(state_file("session-1", "edit-gates") + "/in-the-way", "");
     assert!(!gate.call("Write", json!({"file_path": "a.rs"})).stops());
 }
 

@@ -3,7 +3,7 @@ use tenter_testkit::{Answer, Program, Sandbox, Tmux, together, wait_until};
 
 use super::{alone, calls, stand_in};
 
-const BANK: &str = "~/.local/state/tenter/coins.json";
+const BANK: &str = "~/.local/state/tenter/coins.jsonl";
 
 fn message(id: &str, output: u64) -> Value {
     let usage =

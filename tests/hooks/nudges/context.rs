@@ -65,7 +65,7 @@ fn the_status_lines_figure_counts_while_it_is_from_the_last_turn() {
     };
     let reading =
         json!({"version": 1, "reading": {"percent": 52.0, "time": "2026-03-01T10:00:01Z"}});
-    sandbox.write("~/.local/state/tenter/sessions/session-1/context.json", reading.to_string());
+    sandbox.write("~/.local/state/tenter/sessions/session-1/context.jsonl", reading.to_string());
     sandbox.transcript().row(row("2026-03-01T10:00:00Z"));
     sandbox.hook(HOOK).prompt("Next.").assert_says("52% full");
     sandbox.transcript().row(row("2026-03-01T10:05:00Z"));

@@ -83,7 +83,7 @@ impl Stored for Passes {
 
 impl Passes {
     fn file(ctx: &Context) -> Result<PathBuf> {
-        Ok(ctx.dirs.state()?.join("daydream/passes.json"))
+        Ok(ctx.dirs.state()?.join("daydream/passes.jsonl"))
     }
 
     fn is_due(&self, ctx: &Context, settings: &Settings) -> bool {

@@ -1,4 +1,4 @@
-//! The coins of all sessions, in one file that is changed under a lock and replaced whole.
+//! The coins of all sessions, in one file.
 
 use std::fs::File;
 use std::path::PathBuf;
@@ -40,7 +40,6 @@ impl Stored for Bank {
 
 impl Bank {
     pub fn read(dirs: &Dirs) -> Result<Self> {
-        let _lock = state::lock(&file(dirs)?)?;
         Ok(state::read(&file(dirs)?)?.unwrap_or_default())
     }
 
@@ -50,7 +49,7 @@ impl Bank {
 }
 
 fn file(dirs: &Dirs) -> Result<PathBuf> {
-    Ok(dirs.state()?.join("coins.json"))
+    Ok(dirs.state()?.join("coins.jsonl"))
 }
 
 /// The lock by which a watcher is known, if no watcher has it.

@@ -112,7 +112,7 @@ impl Store {
     }
 
     fn locked<T>(&self, work: impl FnOnce(&mut Usage) -> Result<T>) -> Result<T> {
-        state::update(&self.dir.join("usage.json"), work)?
+        state::update(&self.dir.join("usage.jsonl"), work)?
     }
 
     fn add(
