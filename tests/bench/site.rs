@@ -104,7 +104,10 @@ impl Site {
     }
 
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot::of(KEPT_IN.map(|it| self.sandbox().path(it)).into())
+        Snapshot::of(
+            KEPT_IN.map(|it| self.sandbox().path(it)).into(),
+            self.sandbox().path("~/removed"),
+        )
     }
 
     /// Undoes all that a row has set up.

@@ -3,23 +3,27 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File, Metadata};
 use std::io::Write;
+use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
 use walkdir::WalkDir;
 
 pub struct Snapshot {
     folders: Vec<PathBuf>,
+    /// Takes what has been added.
+    bin: PathBuf,
     /// With the content of each that is a file.
     entries: BTreeMap<PathBuf, (Metadata, Vec<u8>)>,
 }
 
 impl Snapshot {
-    pub fn of(folders: Vec<PathBuf>) -> Self {
+    pub fn of(folders: Vec<PathBuf>, bin: PathBuf) -> Self {
+        fs::create_dir_all(&bin).unwrap();
         let read = |(path, meta): (PathBuf, Metadata)| {
             let content = if meta.is_file() { fs::read(&path).unwrap() } else { Vec::new() };
             (path, (meta, content))
         };
-        Self { entries: list(&folders).into_iter().map(read).collect(), folders }
+        Self { entries: list(&folders).into_iter().map(read).collect(), folders, bin }
     }
 
     /// Returns what had been made, changed or removed.
@@ -27,7 +31,8 @@ impl Snapshot {
         let now = list(&self.folders);
         let mut changed = Vec::new();
         for (path, meta) in now.iter().rev().filter(|(path, _)| !self.entries.contains_key(*path)) {
-            if meta.is_dir() { fs::remove_dir(path) } else { fs::remove_file(path) }.unwrap();
+            // Where ext4 has no journal, each removal slows the making of files for minutes.
+            fs::rename(path, self.bin.join(meta.ino().to_string())).unwrap();
             changed.push(path.clone());
         }
         let stamp = |meta: &Metadata| (meta.len(), meta.modified().unwrap());

@@ -124,8 +124,8 @@ fn hook(site: &Site, &(name, _, proof, set_up): &Row) -> (Timing, Timing) {
     let triggers = tenter_hooks::all().find(|it| it.name == name).unwrap().on;
     let mut payloads: Vec<_> = triggers.iter().map(|it| site.ordinary(&captured(it))).collect();
     let trial = |payload: &String| {
-        let first = Trial::of(site, &Snapshot::of(Vec::new()), program(payload), payload.clone());
-        let trial = Trial::of(site, &site.snapshot(), first.program, first.input);
+        spy::watch(&site.track, &program(payload), payload);
+        let trial = Trial::of(site, &site.snapshot(), program(payload), payload.clone());
         let Answer { stdout, stderr, .. } = &trial.answer;
         (stdout.is_empty() && stderr.is_empty() && !trial.shows(proof)).then_some(trial)
     };

@@ -1,5 +1,6 @@
 //! GitHub, as the user's own `gh` sees it.
 
+use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -21,6 +22,12 @@ pub fn deadline() -> Instant {
 pub struct GitHub<'a> {
     pub pr: &'a PrCall<'a>,
     pub deadline: Instant,
+}
+
+/// For questions about a pull request that has been found. Threads can share it.
+pub struct Api<'a> {
+    dir: &'a Path,
+    deadline: Instant,
 }
 
 #[derive(Debug, Default, Deserialize, PartialEq, Eq)]
@@ -83,6 +90,10 @@ impl PullRequest {
 }
 
 impl GitHub<'_> {
+    pub fn api(&self) -> Api<'_> {
+        Api { dir: &self.pr.call.dir, deadline: self.deadline }
+    }
+
     pub fn pull_request(&self) -> Result<PullRequest> {
         self.view(
             "pr",
@@ -99,6 +110,40 @@ impl GitHub<'_> {
         self.view("issue", Some(&number.to_string()), repository, fields)
     }
 
+    fn view<T: DeserializeOwned>(
+        &self,
+        what: &str,
+        which: Option<&str>,
+        repository: Option<&str>,
+        fields: &str,
+    ) -> Result<T> {
+        ensure!(
+            which.into_iter().chain(repository).all(is_known),
+            "the command does not say which one it means"
+        );
+        let places = [
+            which.filter(|it| it.contains("://")),
+            repository.filter(|it| it.matches('/').count() > 1 || it.contains('@')),
+        ];
+        places.into_iter().flatten().try_for_each(|place| self.check_host(place))?;
+        let mut args = vec![what, "view", "--json", fields];
+        args.extend(repository.into_iter().flat_map(|it| ["--repo", it]));
+        args.extend(which.into_iter().flat_map(|it| ["--", it]));
+        self.api().gh(&args)?.into_iter().next().context("`gh` printed nothing")
+    }
+
+    /// The command has not been allowed yet, so its text must not decide whom a hook talks to.
+    fn check_host(&self, place: &str) -> Result<()> {
+        let host = Url::parse(place).map(|url| url.host).unwrap_or_default();
+        let is_usual = host == "github.com" || std::env::var("GH_HOST").is_ok_and(|it| it == host);
+        let is_remote =
+            || self.pr.remotes().iter().filter_map(|it| Url::parse(it)).any(|it| it.host == host);
+        ensure!(is_usual || is_remote(), "`{host}` is not a remote of this repository");
+        Ok(())
+    }
+}
+
+impl Api<'_> {
     pub fn viewer(&self, pr: &PullRequest) -> Result<User> {
         let users = self.gh(&["api", "--hostname", pr.place()?[0], "user"])?;
         users.into_iter().next().context("GitHub did not say who is logged in")
@@ -139,43 +184,11 @@ impl GitHub<'_> {
         Ok(lists.filter_map(|list| list["nodes"].as_array()).flatten().filter_map(thread).collect())
     }
 
-    fn view<T: DeserializeOwned>(
-        &self,
-        what: &str,
-        which: Option<&str>,
-        repository: Option<&str>,
-        fields: &str,
-    ) -> Result<T> {
-        ensure!(
-            which.into_iter().chain(repository).all(is_known),
-            "the command does not say which one it means"
-        );
-        let places = [
-            which.filter(|it| it.contains("://")),
-            repository.filter(|it| it.matches('/').count() > 1 || it.contains('@')),
-        ];
-        places.into_iter().flatten().try_for_each(|place| self.check_host(place))?;
-        let mut args = vec![what, "view", "--json", fields];
-        args.extend(repository.into_iter().flat_map(|it| ["--repo", it]));
-        args.extend(which.into_iter().flat_map(|it| ["--", it]));
-        self.gh(&args)?.into_iter().next().context("`gh` printed nothing")
-    }
-
-    /// The command has not been allowed yet, so its text must not decide whom a hook talks to.
-    fn check_host(&self, place: &str) -> Result<()> {
-        let host = Url::parse(place).map(|url| url.host).unwrap_or_default();
-        let is_usual = host == "github.com" || std::env::var("GH_HOST").is_ok_and(|it| it == host);
-        let is_remote =
-            || self.pr.remotes().iter().filter_map(|it| Url::parse(it)).any(|it| it.host == host);
-        ensure!(is_usual || is_remote(), "`{host}` is not a remote of this repository");
-        Ok(())
-    }
-
     /// The JSON values that `gh` prints, one for each page.
     fn gh<T: DeserializeOwned>(&self, args: &[&str]) -> Result<Vec<T>> {
-        ensure!(self.pr.call.dir.is_dir(), "the command's folder is not known");
+        ensure!(self.dir.is_dir(), "the command's folder is not known");
         let mut gh = Command::new("gh");
-        gh.args(args).current_dir(&self.pr.call.dir);
+        gh.args(args).current_dir(self.dir);
         gh.envs([("GH_PROMPT_DISABLED", "1"), ("GH_NO_UPDATE_NOTIFIER", "1"), ("NO_COLOR", "1")]);
         for styling in ["CLICOLOR_FORCE", "GH_FORCE_TTY", "GH_DEBUG"] {
             gh.env_remove(styling);

@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::thread;
 
 use jiff::Timestamp;
 use tenter::prelude::*;
@@ -61,14 +62,20 @@ fn speaks_to_reviewers(pr: &PrCall) -> bool {
 
 fn examine(ctx: &Context, github: &GitHub, outgoing: &[&str], inquiry: &mut Inquiry) -> Option<()> {
     let pr = inquiry.read("the pull request on GitHub", github.pull_request())?;
-    let reviews = inquiry.read("the reviews on GitHub", github.remarks(&pr, "pulls", "reviews"))?;
+    let api = github.api();
+    let reviews = inquiry.read("the reviews on GitHub", api.remarks(&pr, "pulls", "reviews"))?;
     let standing = standing(&reviews);
     standing.first()?;
-    let me = inquiry.read("who you are on GitHub", github.viewer(&pr))?;
+    let (me, comments, threads) = thread::scope(|scope| {
+        let me = scope.spawn(|| api.viewer(&pr));
+        let comments = scope.spawn(|| api.remarks(&pr, "issues", "comments"));
+        let threads = api.threads(&pr);
+        Some((me.join().ok()?, comments.join().ok()?, threads))
+    })?;
+    let me = inquiry.read("who you are on GitHub", me)?;
     pr.author.as_ref().filter(|author| **author == me)?;
-    let comments =
-        inquiry.read("the comments on GitHub", github.remarks(&pr, "issues", "comments"));
-    let threads = inquiry.read("the review threads on GitHub", github.threads(&pr));
+    let comments = inquiry.read("the comments on GitHub", comments);
+    let threads = inquiry.read("the review threads on GitHub", threads);
 
     let root = github.pr.local.as_ref().map_or(ctx.dirs.project(), |repo| &repo.root);
     let file = root.join(format!(".claude/evidence/review-responses/pr-{}.md", pr.number));

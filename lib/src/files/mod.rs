@@ -3,6 +3,7 @@
 //! Folders count, so give paths from the project's root (see [`relative`]): a project that lies in
 //! `~/build/` or `~/tests/` is not thereby generated, or all tests.
 
+mod exact;
 mod globs;
 #[cfg(test)]
 mod tests;
@@ -10,6 +11,7 @@ mod text;
 
 use std::path::{Path, PathBuf};
 
+pub use exact::ExactPath;
 pub use globs::{matches, matches_from};
 pub(crate) use text::read_text_up_to;
 pub use text::{read_start, read_text, text_of};

@@ -3,6 +3,8 @@
 //! Refs, configuration and objects come from libgit2. Whatever concerns the work tree comes from the
 //! `git` program, because libgit2 is wrong about sparse checkouts, LFS and some ignore rules.
 
+pub mod index;
+mod objects;
 mod pathspec;
 mod push;
 mod status;
@@ -10,8 +12,7 @@ mod status;
 mod tests;
 mod unpushed;
 
-use std::collections::HashMap;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -41,6 +42,7 @@ pub struct Repo {
     /// No git command outlasts this.
     pub deadline: Option<Instant>,
     objects: OnceCell<git2::Repository>,
+    objects_alone: OnceCell<git2::Repository>,
 }
 
 impl Repo {
@@ -62,19 +64,14 @@ impl Repo {
         let git_dir = if is_folder { marker } else { pointed_at(&marker, "gitdir:")? };
         git_dir.join("HEAD").symlink_metadata().ok()?;
         let shared = (!is_folder).then(|| pointed_at(&git_dir.join("commondir"), "")).flatten();
-        Some(Self {
-            root: root.into(),
-            common_dir: shared.unwrap_or_else(|| git_dir.clone()),
-            git_dir,
-            deadline: None,
-            objects: OnceCell::new(),
-        })
+        let common_dir = shared.unwrap_or_else(|| git_dir.clone());
+        Some(Self { common_dir, ..Self::with_git_dir(root, git_dir) })
     }
 
     /// A work tree that has no `.git` of its own. Git must be told both places.
     pub(crate) fn with_git_dir(root: &Path, git_dir: PathBuf) -> Self {
-        let common_dir = git_dir.clone();
-        Self { root: root.into(), git_dir, common_dir, deadline: None, objects: OnceCell::new() }
+        let (common_dir, (objects, objects_alone)) = (git_dir.clone(), Default::default());
+        Self { root: root.into(), git_dir, common_dir, deadline: None, objects, objects_alone }
     }
 
     /// A submodule is not one.
@@ -118,54 +115,6 @@ impl Repo {
             ".invalid" => self.git(["symbolic-ref", "-q", "--short", "HEAD"]).ok(),
             name => Some(name.into()),
         }
-    }
-
-    /// The full id of the commit that a name such as `HEAD`, `main` or `v1~2` stands for.
-    pub fn commit(&self, name: &str) -> Option<String> {
-        let name = format!("{name}^{{commit}}");
-        match self.objects() {
-            Ok(objects) => Some(objects.revparse_single(&name).ok()?.id().to_string()),
-            Err(_) => self.git(["rev-parse", "-q", "--verify", "--end-of-options", &name]).ok(),
-        }
-    }
-
-    /// Whether the last commit has this file or folder, given from the top of the work tree.
-    pub fn is_in_head(&self, path: &Path) -> bool {
-        match self.objects() {
-            Ok(objects) => {
-                let tree = objects.head().and_then(|head| head.peel_to_tree());
-                tree.is_ok_and(|tree| path == Path::new("") || tree.get_path(path).is_ok())
-            }
-            Err(_) => self.git(["cat-file", "-e", &format!("HEAD:{}", path.display())]).is_ok(),
-        }
-    }
-
-    /// A file's content in a commit.
-    pub fn file_at(&self, commit: &str, path: &Path) -> Option<Vec<u8>> {
-        self.blob(&OsString::from_iter([commit.as_ref(), ":".as_ref(), path.as_os_str()]))
-    }
-
-    /// The same for many files. Each folder is read once, however many of them it holds.
-    pub fn files_at<'a>(&'a self, commit: &'a str) -> impl FnMut(&Path) -> Option<Vec<u8>> + 'a {
-        let mut folders = HashMap::new();
-        move |path| {
-            let (Ok(objects), Some(folder)) = (self.objects(), path.parent()?.to_str()) else {
-                return self.file_at(commit, path);
-            };
-            let read =
-                || objects.revparse_single(&format!("{commit}:{folder}")).ok()?.into_tree().ok();
-            let tree = folders.entry(folder.to_owned()).or_insert_with(read).as_ref()?;
-            let id = tree.get_name_bytes(path.file_name()?.as_bytes())?.id();
-            Some(objects.find_blob(id).ok()?.content().into())
-        }
-    }
-
-    /// The content of the blob that an id or another name stands for.
-    pub fn blob(&self, name: &OsStr) -> Option<Vec<u8>> {
-        if let (Ok(objects), Some(name)) = (self.objects(), name.to_str()) {
-            return Some(objects.revparse_single(name).ok()?.as_blob()?.content().into());
-        }
-        self.output(self.command().args(["cat-file", "blob"]).arg(name)).ok()
     }
 
     /// Whether git ignores a path, which need not exist. A tracked file is never ignored.

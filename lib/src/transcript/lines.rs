@@ -2,11 +2,13 @@
 
 use std::borrow::Borrow;
 use std::fs::File;
+use std::ops::RangeInclusive;
 use std::os::unix::fs::FileExt;
 
 /// A longer line is passed over.
 pub const MAX_LINE: usize = 8 << 20;
-const CHUNK: usize = 32 << 10;
+/// Most readers want only the last few lines, so chunks start small and double.
+const CHUNK: RangeInclusive<usize> = 4 << 10..=32 << 10;
 
 /// Reads the file a chunk at a time.
 pub struct Lines<F> {
@@ -27,7 +29,7 @@ impl<F: Borrow<File>> Lines<F> {
     pub fn next_break(&mut self, mut from: u64, to: u64) -> Option<u64> {
         while from < to {
             if !self.holds(from, from + 1) {
-                self.load(from, to.min(from + CHUNK as u64))?;
+                self.load(from, to.min(from + self.next_chunk()))?;
             }
             let rest = &self.buffer[(from - self.at) as usize..];
             match memchr::memchr(b'\n', rest) {
@@ -42,7 +44,7 @@ impl<F: Borrow<File>> Lines<F> {
     pub fn line_start(&mut self, floor: u64, mut end: u64) -> Option<u64> {
         while end > floor {
             if !self.holds(end - 1, end) {
-                self.load(floor.max(end.saturating_sub(CHUNK as u64)), end)?;
+                self.load(floor.max(end.saturating_sub(self.next_chunk())), end)?;
             }
             match memchr::memrchr(b'\n', &self.buffer[..(end - self.at) as usize]) {
                 Some(index) => return Some(self.at + index as u64 + 1),
@@ -62,6 +64,10 @@ impl<F: Borrow<File>> Lines<F> {
             return Some(&self.across);
         }
         Some(&self.buffer[(start - self.at) as usize..(end - self.at) as usize])
+    }
+
+    fn next_chunk(&self) -> u64 {
+        (2 * self.buffer.len()).clamp(*CHUNK.start(), *CHUNK.end()) as u64
     }
 
     fn holds(&self, start: u64, end: u64) -> bool {

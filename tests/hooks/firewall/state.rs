@@ -155,6 +155,7 @@ fn a_search_is_judged_by_what_it_would_find() {
                 "find ~ \\( -name .DS_Store -o -name '*.pyc' \\) -delete",
             ),
             ("find . -maxdepth 1 -type d -exec rm -r {} +", "find . -type d -empty -delete"),
+            ("find . ! -depth 1 -name plan.md -delete", "find . -depth -name none.md -delete"),
             ("find shared/ -type f -delete", "find shared -type f -delete"),
             ("find -dx ~ -name '*.pdf' -delete", "find -dx shared -type f -delete"),
             ("find -xH -f shared -type f -delete", "find -x -f shared -type f -delete"),

@@ -61,7 +61,8 @@ fn sizes_and_the_daily_cap_limit_what_is_reviewed_and_a_clean_review_is_silent()
     });
     assert_eq!(counts, [0, 0, 1, 2, 2]);
     surface(&project).assert_silent();
-    project.sh(r#"sed -i -E 's/"2[0-9]{3}-/"2001-/' ~/.local/state/tenter/matcha-review/day.jsonl"#);
+    project
+        .sh(r#"sed -i -E 's/"2[0-9]{3}-/"2001-/' ~/.local/state/tenter/matcha-review/day.jsonl"#);
     review(&project);
     assert_eq!(calls(&project), 3);
 }
@@ -79,7 +80,9 @@ fn stops_return_at_once_and_start_one_review_whose_lock_dies_with_it() {
     let arguments = project
         .sh("for pid in $(cat ~/pids); do ps -o args= -p $pid; done; kill -KILL $(cat ~/pids)");
     assert!(arguments.contains("--worker") && !arguments.contains("a(1)"), "{arguments}");
-    assert!(project.read("~/.local/state/tenter/matcha-review/day.jsonl").contains("\"reviews\":1"));
+    assert!(
+        project.read("~/.local/state/tenter/matcha-review/day.jsonl").contains("\"reviews\":1")
+    );
     settle(project);
     answer(project, "CLEAN");
     review(project);

@@ -3,7 +3,6 @@
 //! ```
 
 mod effect;
-pub(crate) mod index;
 pub mod inspect;
 pub mod loss;
 mod made;

@@ -5,10 +5,10 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 
 use tenter::files;
+use tenter::git::index::Index;
 use tenter::git::{self, Listing, Repo};
 
 use super::{Project, tree};
-use crate::guards::firewall::index::Index;
 
 /// More files than this that git overlooks mean a sparse checkout, where a walk is quicker.
 const MOST_MARKED: usize = 1000;

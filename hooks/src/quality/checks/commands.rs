@@ -119,9 +119,10 @@ impl<'a> Project<'a> {
         nearest.filter(|(_, sign)| (tool.when)(sign))
     }
 
-    fn environment(&self) -> Option<PathBuf> {
+    fn environment(&self) -> Option<&Path> {
         let within = self.folders().flat_map(|dir| VIRTUAL_ENVIRONMENTS.map(|name| dir.join(name)));
-        within.chain(dirs::from_env("VIRTUAL_ENV")).find(|dir| dir.join("bin").is_dir())
+        let mut all = within.chain(dirs::from_env("VIRTUAL_ENV"));
+        self.environment.get_or_init(|| all.find(|dir| dir.join("bin").is_dir())).as_deref()
     }
 
     /// The folders of the programs that the project installs, nearest first.

@@ -1,5 +1,6 @@
 //! The project that a file belongs to.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use tenter::context::Context;
@@ -18,6 +19,8 @@ pub struct Project<'a> {
     /// Nothing above this is looked at: the top of the repository, if there is one.
     pub(super) top: PathBuf,
     is_repository: bool,
+    /// Python's virtual environment.
+    pub(super) environment: OnceCell<Option<PathBuf>>,
 }
 
 impl<'a> Project<'a> {
@@ -57,7 +60,7 @@ impl<'a> Project<'a> {
             return None;
         }
         let (top, is_repository) = (top.into(), repository.is_some());
-        Some(Self { ctx, language, file, root, top, is_repository })
+        Some(Self { ctx, language, file, root, top, is_repository, environment: OnceCell::new() })
     }
 
     /// The file's path from the root.

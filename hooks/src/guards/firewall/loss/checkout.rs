@@ -9,10 +9,10 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use once_cell::unsync::OnceCell;
+use tenter::git::index::{self, Hidden, Index, Marked};
 use tenter::git::{self, Entry, Listing, Pathspecs, Repo, git2};
 use tenter::shell::Arg;
 
-use super::super::index::{self, Hidden, Index, Marked};
 use super::{AtRisk, Scene};
 
 pub struct Checkout {
@@ -101,7 +101,7 @@ impl Checkout {
     /// Whether a file is byte for byte what the last commit has. No process is started for this.
     pub fn holds(&self, file: &Path) -> bool {
         let is_same = || {
-            let tree = self.objects().ok()?.head().ok()?.peel_to_tree().ok()?;
+            let tree = self.head_tree()?;
             let committed = tree.get_path(file.strip_prefix(&self.root).ok()?).ok()?.id();
             file.symlink_metadata().ok().filter(|it| it.is_file() && it.len() < 4 << 20)?;
             Some(git2::Oid::hash_file(git2::ObjectType::Blob, file).ok()? == committed)

@@ -28,12 +28,12 @@ use checkout::Checkout;
 use history::Past;
 use once_cell::unsync::OnceCell;
 pub use regenerable::is_always as is_junk;
+use tenter::git::index::Indexed;
 use tenter::shell::{Call, Line, Place};
 use tenter::text;
 use zones::Zones;
 
 use super::effect::Effect;
-use super::index::Indexed;
 use super::inspect::Surroundings;
 
 /// How long all the checks of one line may take.

@@ -118,6 +118,7 @@ impl<'a> Search<'a> {
     }
 
     fn one(&mut self, word: &str, words: &mut &[Arg], depth: usize) -> Test {
+        let precedes_number = words.first().is_some_and(|it| it.parse::<i64>().is_ok());
         let mut value = || words.split_off_first().map_or(String::new(), |it| it.text.clone());
         let folds_case = word.starts_with("-i");
         match word {
@@ -156,6 +157,11 @@ impl<'a> Search<'a> {
                 self.has_action = true;
                 (word == "-printf").then(value);
                 Test::Act { succeeds: Truth::Yes }
+            }
+            // With a number it is BSD's test of a file's depth.
+            "-depth" if precedes_number => {
+                value();
+                Test::Fixed(Truth::Maybe)
             }
             "-depth" | "-xdev" | "-mount" | "-true" | "-daystart" | "-regextype" => {
                 (word == "-regextype").then(value);

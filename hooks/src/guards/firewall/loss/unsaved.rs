@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use tenter::files;
+use tenter::git::index::Hidden;
 use tenter::git::{Entry, Listing};
 use walkdir::WalkDir;
 
-use super::super::index::Hidden;
 use super::checkout::{Checkout, Specs};
 use super::regenerable::{self, Kind};
 use super::zones::Zone;

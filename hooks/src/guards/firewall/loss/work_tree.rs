@@ -6,11 +6,11 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
 use tenter::dirs::resolve;
+use tenter::git::index::Hidden;
 use tenter::git::{Entry, Listing, Repo};
 use tenter::shell::{Arg, GitCall, is_known};
 
 use super::super::effect::{Clean, GitEffect};
-use super::super::index::Hidden;
 use super::super::rule::is_off;
 use super::checkout::{Checkout, Specs};
 use super::history::Past;

@@ -5,7 +5,7 @@ mod restore;
 mod store;
 mod survey;
 
-pub use entry::{Entry, ExactPath, Item};
+pub use entry::{Entry, Item};
 pub use restore::{Restored, has_run, is_in_place, restore};
 pub use store::{Kept, Store};
 use tenter::prelude::*;

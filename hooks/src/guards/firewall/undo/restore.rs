@@ -8,10 +8,10 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use tenter::dirs::{self, Dirs};
+use tenter::git::index::{self, Indexed};
 use tenter::git::{Listing, Repo};
 use tenter::{process, text};
 
-use super::super::index::{self, Indexed};
 use super::super::loss::AtRisk;
 use super::survey::Limits;
 use super::{Entry, Item, Store};

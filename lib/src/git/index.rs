@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use tenter::git::{self, Repo, git2};
 
-use super::undo::ExactPath;
+use super::{Repo, records};
+use crate::files::ExactPath;
 
 /// Parts of the 32 bits that follow an entry's blob id.
 const ASSUMED: u32 = 0x8000_0000;
@@ -72,7 +72,7 @@ pub fn list(repo: &Repo, specs: &[OsString]) -> Result<Vec<(Indexed, Option<Hidd
         (mode != SUBMODULE)
             .then(|| (Indexed { path, mode: mode.into(), blob: blob.into() }, hidden))
     };
-    Ok(git::records(&output).filter_map(read).collect())
+    Ok(records(&output).filter_map(read).collect())
 }
 
 /// The index file, read directly to spare a run of git. What cannot be read so is left to git.
@@ -122,7 +122,7 @@ impl Index {
             return Ok(paths);
         }
         let listed = repo.output(repo.command().args(["ls-files", "--stage", "-z"]))?;
-        let links = tenter::git::records(&listed).filter(|it| it.starts_with(SUBMODULE.as_bytes()));
+        let links = records(&listed).filter(|it| it.starts_with(SUBMODULE.as_bytes()));
         let names = links.filter_map(|it| it.splitn(2, |byte| *byte == b'\t').nth(1));
         Ok(names.map(|name| OsStr::from_bytes(name).into()).collect())
     }
