@@ -70,7 +70,8 @@ impl Context {
 
     /// What the event's shell command runs. It is empty for any other event.
     pub fn line(&self) -> &Line {
-        self.line.get_or_init(|| Line::read(self.event.command().unwrap_or_default(), &self.dirs))
+        let read = |command| Line::read(command, &self.dirs);
+        self.line.get_or_init(|| self.event.command().map(read).unwrap_or_default())
     }
 
     /// The repository of the session's directory. That of a file or a command may be another.

@@ -66,7 +66,7 @@ impl Context {
 
     /// The row of the newest typed prompt. `None` if the transcript has not reached this turn.
     pub fn last_prompt(&self) -> Option<Row> {
-        self.transcript().filter(|it| !self.is_ahead_of(it))?.newest_first().find(Row::is_prompt)
+        self.transcript().filter(|it| !self.is_ahead_of(it))?.last_prompt(0)
     }
 
     /// The message that closed the turn. The transcript may not have it yet, so it is only a fallback.

@@ -108,7 +108,15 @@ pub fn file_holding(input: &[u8]) -> io::Result<File> {
 
 fn start(command: &mut Command, input: &[u8]) -> io::Result<Child> {
     crate::inert::forbid()?;
-    let stdin = if input.is_empty() { Stdio::null() } else { file_holding(input)?.into() };
+    let stdin = match input.len() {
+        0 => Stdio::null(),
+        // Every pipe has room for this much.
+        1..=4096 => {
+            let (reader, mut writer) = io::pipe()?;
+            writer.write_all(input).map(|()| reader.into())?
+        }
+        _ => file_holding(input)?.into(),
+    };
     command.stdin(stdin).process_group(0).spawn().map_err(|error| match error.kind() {
         ErrorKind::NotFound => failure(command, error.kind(), "was not found"),
         kind => failure(command, kind, &format!("could not be started: {error}")),

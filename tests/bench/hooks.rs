@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::site::{Site, without_past};
 use crate::table::Proof::{Runs, Says, Writes};
-use crate::table::Row;
+use crate::table::{IDLE, Row, Target, WITH_STATE};
 
 pub const MODELS: &str = "reviewer.command = ['model']\ngateway.command = ['model']\n";
 pub const SPEAKER: &str = "audio.command = ['speak']\n";
@@ -25,6 +25,17 @@ pub fn assert_complete() {
 /// The arguments of a hook that the user wires.
 pub fn args(hook: &str) -> &'static [&'static str] {
     if hook == "shell-hook" { &["--on-command", "git commit", "echo \"$TOOL_NAME\""] } else { &[] }
+}
+
+/// For a hook that is idle and for one at work, where it waits for no command.
+pub fn targets(hook: &str) -> (Target, Target) {
+    match hook {
+        // It looks every prompt up in its index.
+        "vault-recall" => (WITH_STATE, WITH_STATE),
+        "plan-gate" => (IDLE, Target::Git(&["ls-files", "--cached", "--others", "*.md"])),
+        "pr-claim-gate" => (IDLE, Target::Adds(20.0)),
+        _ => (IDLE, WITH_STATE),
+    }
 }
 
 fn pull_request(site: &Site, opening: &str) -> String {
@@ -53,7 +64,9 @@ fn daydreaming(site: &Site) -> &Site {
 const GUARDS: &[Row] = &[
     ("branch-guard", "a first edit, beside other sessions", Says("topic"), |s| s.neighbours().write(APP, "")),
     ("explainer-gate", "blocks a first edit", Says("Explainer:"), |s| s.announced().write(APP, "")),
-    ("firewall", "a discard, keeping a copy", Runs("status"), |s| s.bash("git reset --hard")),
+    ("firewall", "a discard, keeping a copy", Runs("status"), |s| {
+        s.file("notes.txt", "Ideas\n").after("firewall", s.bash("rm notes.txt")).bash("git reset --hard")
+    }),
     ("secret-scanner", "blocks a write", Says("block"), |s| {
         let token = tenter::text::digest("one") + &tenter::text::digest("two") + &tenter::text::digest("3");
         s.write("src/pay.py", &format!("token = 'ghp_{token:.36}'"))

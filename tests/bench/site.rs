@@ -10,6 +10,7 @@
 use std::cell::RefCell;
 use std::fs;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use tenter_testkit::{Answer, ClientProcess, Program, Sandbox, binary, workspace};
@@ -280,10 +281,10 @@ impl Site {
         let row = |kind: &str, id: String, content: Value| {
             let usage = json!({"input_tokens": 120_000, "output_tokens": 300});
             let message = json!({"id": id, "role": kind, "content": content, "usage": usage});
-            let time = jiff::Timestamp::now().to_string();
+            let (time, cwd) = (jiff::Timestamp::now(), json!(self.sandbox().project));
             // In the client's order.
             let row = format!(r#""type":"{kind}","promptId":"{TURN}","message":{message}"#);
-            transcript.raw(&format!("{{{row},\"timestamp\":\"{time}\"}}\n"));
+            transcript.raw(&format!("{{{row},\"timestamp\":\"{time}\",\"cwd\":{cwd}}}\n"));
         };
         row("user", String::new(), json!(prompt));
         for (index, (tool, input)) in calls.iter().enumerate() {
@@ -350,15 +351,22 @@ impl Site {
         self
     }
 
-    /// Handoffs of sessions that have ended: 20 at the usual size.
+    /// Handoffs of sessions that have ended over the last four weeks: 20 at the usual size.
     pub fn handoffs(&self) -> &Self {
         let ended = ClientProcess::start();
         let stop = self.event("Stop", json!({"session_id": "earlier"}));
         succeeded(self.program("stop-handoff").client(&ended).stdin(stop));
         let file = |name: &str| format!("~/.local/state/tenter/handoffs/live-{name}.md");
         let handoff = self.sandbox().read(file("earlier"));
-        for name in (1..20 * self.scale).map(|it| format!("earlier-{it}")) {
-            self.sandbox().write(file(&name), handoff.replace("earlier", &name));
+        let (count, now) = (20 * self.scale as u32, jiff::Timestamp::now());
+        let written = handoff.lines().find(|it| it.starts_with("written:")).unwrap();
+        for it in 1..count {
+            let name = format!("earlier-{it}");
+            let then = now - Duration::from_hours(28 * 24) * it / count;
+            let text = handoff.replace(written, &format!("written: {then}"));
+            self.sandbox().write(file(&name), text.replace("earlier", &name));
+            let file = fs::File::open(self.sandbox().path(file(&name))).unwrap();
+            file.set_modified(then.try_into().unwrap()).unwrap();
         }
         self
     }

@@ -25,6 +25,12 @@ pub struct Child {
     pub entrant: Entrant,
 }
 
+impl Child {
+    pub fn scans_work_tree(&self) -> bool {
+        self.words[0].ends_with("/git") && self.words.iter().any(|it| it == "status")
+    }
+}
+
 /// When started under the name of another program, runs that one, records it and exits.
 pub fn take_over() {
     let mut words: Vec<_> = env::args().collect();

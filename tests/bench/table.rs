@@ -6,7 +6,8 @@ use std::time::Duration;
 use tenter::hook::Trigger;
 use tenter_testkit::{Answer, Program};
 
-use crate::race::{Track, race};
+use self::Target::{Adds, Floors, Git};
+use crate::race::{Track, race, to_the_end};
 use crate::site::Site;
 use crate::snapshot::Snapshot;
 use crate::spy::{self, Child};
@@ -14,15 +15,19 @@ use crate::{hooks, manager};
 
 const PATIENCE: Duration = Duration::from_millis(350);
 
-/// Multiples of the floor, without and with state, and of the commands that a hook runs.
-const IDLE: f64 = 1.5;
-const WITH_STATE: f64 = 3.0;
-const WITH_COMMANDS: f64 = 1.3;
+/// The most that a call may take. `docs/measurements.md` says which calls have which.
+#[derive(Clone, Copy)]
+pub enum Target {
+    Floors(f64),
+    /// A multiple of its commands, one of which has git go through the work tree. For a hook that
+    /// does so by itself, these are git's arguments for the same.
+    Git(&'static [&'static str]),
+    /// Milliseconds on top of its commands.
+    Adds(f64),
+}
 
-const LEGEND: &str = "\
-Each figure is a ratio at the usual size and then at ten times that. `floor` is a program that does \
-nothing, and `alone` is the same commands run by themselves, one after another. ✗ misses the target. \
-~ misses it only because those commands are so quick: the hook adds less than three floors to them.";
+pub const IDLE: Target = Floors(1.5);
+pub const WITH_STATE: Target = Floors(3.0);
 
 /// What shows that the work was done.
 #[derive(Debug, Clone, Copy)]
@@ -51,9 +56,11 @@ struct Timing {
     ms: f64,
     floor: f64,
     /// Of the commands that it waits for.
-    alone: Option<f64>,
+    alone: f64,
+    target: Target,
     children: usize,
-    has_state: bool,
+    /// Its peak memory and the most that is allowed, unless a child's peak hides it.
+    megabytes: Option<(f64, f64)>,
 }
 
 pub fn print(track: &Track) {
@@ -64,20 +71,22 @@ pub fn print(track: &Track) {
         return;
     }
     let sites = [1, 10].map(Site::new);
-    println!("\n{LEGEND}\n");
-    println!("| Hook | Idle | Target | Work | ms | Ratio | Target | Children |");
-    println!("|---|--:|---|---|--:|--:|---|--:|");
+    println!("\n| Hook | Idle | Target | Work | ms | Figure | Target | Children | MB |");
+    println!("|---|--:|---|---|--:|--:|---|--:|--:|");
     for row in hooks {
         let [(idle, work), (large_idle, large_work)] = sites.each_ref().map(|it| hook(it, row));
         let (idle, work) = ([idle, large_idle], [work, large_work]);
         println!(
-            "| {} | {} | {} | {} | {} | {} |",
+            "| {} | {} | {} | {} | {} | {} | {} | {} | {} |",
             row.0,
-            judged(&idle),
+            both(&idle, Timing::figure),
+            both(&idle, Timing::goal),
             row.1,
             both(&work, |it| format!("{:.1}", it.ms)),
-            judged(&work),
+            both(&work, Timing::figure),
+            both(&work, Timing::goal),
             both(&work, |it| it.children.to_string()),
+            both(&work, Timing::memory),
         );
     }
     println!("\n| Command | On | ms | Ratio | To | Children |\n|---|---|--:|--:|---|--:|");
@@ -85,7 +94,7 @@ pub fn print(track: &Track) {
         let times = sites.each_ref().map(|site| {
             let input = set_up(site);
             let args = args.iter().map(|it| if *it == manager::MADE { &*input } else { it });
-            let time = work(site, site.program("tenter").args(args), input, *proof);
+            let time = work(site, site.program("tenter").args(args), input, *proof, WITH_STATE);
             site.clear();
             time
         });
@@ -93,8 +102,8 @@ pub fn print(track: &Track) {
             "| `tenter {}` | {on} | {} | {} | {} | {} |",
             args.join(" "),
             both(&times, |it| format!("{:.1}", it.ms)),
-            both(&times, |it| format!("{:.2}", it.ratio())),
-            both(&times, |it| it.baseline().into()),
+            both(&times, |it| format!("{:.2}", it.ms / it.alone.max(it.floor))),
+            both(&times, |it| if it.alone > it.floor { "alone" } else { "floor" }.into()),
             both(&times, |it| it.children.to_string()),
         );
     }
@@ -107,18 +116,12 @@ fn both(times: &[Timing; 2], show: impl Fn(&Timing) -> String) -> String {
     shown.join(", ")
 }
 
-/// Two cells: the ratios, and their target.
-fn judged(times: &[Timing; 2]) -> String {
-    let ratios = times.each_ref().map(|it| format!("{:.2}{}", it.ratio(), it.mark()));
-    let target = both(times, |it| format!("{} {}", it.target(), it.baseline()));
-    format!("{} | {target}", ratios.join(", "))
-}
-
 /// Its idle and its working time.
 fn hook(site: &Site, &(name, _, proof, set_up): &Row) -> (Timing, Timing) {
     let payload = set_up(site.under_way());
     let program = |payload: &str| site.hook(name, payload).args(hooks::args(name));
-    let working = Timing { has_state: true, ..work(site, program(&payload), payload, proof) };
+    let (when_idle, at_work) = hooks::targets(name);
+    let working = work(site, program(&payload), payload, proof, at_work);
 
     // Idle is the worst of its events that, with an ordinary payload, neither speak nor do the work.
     let triggers = tenter_hooks::all().find(|it| it.name == name).unwrap().on;
@@ -129,11 +132,11 @@ fn hook(site: &Site, &(name, _, proof, set_up): &Row) -> (Timing, Timing) {
         let Answer { stdout, stderr, .. } = &trial.answer;
         (stdout.is_empty() && stderr.is_empty() && !trial.shows(proof)).then_some(trial)
     };
-    let time = |payload| Some(trial(payload)?.time(site, &site.snapshot()));
+    let time = |payload| Some(trial(payload)?.time(site, &site.snapshot(), when_idle));
     // One that works on all of its own is idle only on an event that is not.
     payloads.push(site.ordinary("Setup"));
     let (foreign, own) = payloads.split_last().unwrap();
-    let excess = |it: &Timing| it.ratio() / it.target();
+    let excess = |it: &Timing| it.judged().0 / it.judged().1;
     let worst = own.iter().filter_map(time).max_by(|a, b| excess(a).total_cmp(&excess(b)));
     let idle = worst.or_else(|| time(foreign)).unwrap();
     site.clear();
@@ -147,7 +150,7 @@ fn captured(trigger: &Trigger) -> String {
     format!("{}.{}", trigger.event.name(), subject.unwrap_or_default().trim_end_matches("__.*"))
 }
 
-fn work(site: &Site, program: Program, input: String, proof: Proof) -> Timing {
+fn work(site: &Site, program: Program, input: String, proof: Proof, target: Target) -> Timing {
     let snapshot = site.snapshot();
     let prove = || {
         let trial = Trial::of(site, &snapshot, program.clone(), input.clone());
@@ -161,7 +164,7 @@ fn work(site: &Site, program: Program, input: String, proof: Proof) -> Timing {
         );
         trial
     };
-    let time = prove().time(site, &snapshot);
+    let time = prove().time(site, &snapshot, target);
     // Had a round used up what the work needs, the later ones would have been idle.
     prove();
     time
@@ -183,48 +186,66 @@ impl<'a> Trial<'a> {
         }
     }
 
-    fn time(self, site: &Site, snapshot: &Snapshot) -> Timing {
+    /// `target` holds unless it writes state or waits for a command.
+    fn time(self, site: &Site, snapshot: &Snapshot, target: Target) -> Timing {
         let ours = site.track.enter(&self.program, &self.input).exiting([self.answer.code; 2]);
-        let has_worker = self.children.iter().any(|it| it.is_detached);
-        let awaited = self.children.into_iter().filter(|it| !it.is_detached).map(|it| it.entrant);
+        let has_state = !self.changed.is_empty();
+        let reset = || _ = has_state.then(|| snapshot.restore());
+        let children = self.children.len();
+        let awaited: Vec<_> = self.children.into_iter().filter(|it| !it.is_detached).collect();
+        let target = match &*awaited {
+            all if all.iter().any(Child::scans_work_tree) => Git(&[]),
+            [_, ..] => Adds(5.0),
+            [] if has_state && matches!(target, Floors(_)) => WITH_STATE,
+            [] => target,
+        };
+        // The system gives only the peak of a process and its children together.
+        let theirs = awaited.iter().filter_map(|it| it.entrant.memory()).fold(0.0, f64::max);
+        let peak = to_the_end(|| ours.memory()).filter(|&peak| peak > theirs * 1.1);
+        let megabytes = peak.map(|it| (it, 8.0 + 3.0 * self.input.len() as f64 / 1e6));
+        reset();
+
         // The first floor takes the cold caches that a reset leaves.
         let mut entrants = vec![site.track.floor(), site.track.floor(), ours];
-        entrants.extend(awaited);
-        let has_state = !self.changed.is_empty();
-        let times = race(&mut entrants, PATIENCE, || _ = has_state.then(|| snapshot.restore()));
-        let commands = &times[3..];
-        Timing {
-            ms: times[2],
-            floor: times[1],
-            alone: (!commands.is_empty()).then(|| commands.iter().sum()),
-            children: commands.len() + usize::from(has_worker),
-            has_state,
+        entrants.extend(awaited.into_iter().map(|it| it.entrant));
+        if let Git(args @ [_, ..]) = target {
+            entrants.push(site.track.enter(&site.track.any("git".into()).args(args), ""));
         }
+        let times = race(&mut entrants, PATIENCE, reset);
+        let (ms, floor, alone) = (times[2], times[1], times[3..].iter().sum());
+        Timing { ms, floor, alone, target, children, megabytes }
     }
 }
 
 impl Timing {
-    fn baseline(&self) -> &'static str {
-        if self.alone.is_some() { "alone" } else { "floor" }
-    }
-
-    fn ratio(&self) -> f64 {
-        self.ms / self.alone.unwrap_or(self.floor)
-    }
-
-    fn target(&self) -> f64 {
-        match self.alone {
-            Some(_) => WITH_COMMANDS,
-            None if self.has_state => WITH_STATE,
-            None => IDLE,
+    /// What it comes to, and the most that it may.
+    fn judged(&self) -> (f64, f64) {
+        match self.target {
+            Floors(most) => (self.ms / self.floor, most),
+            Git(_) => (self.ms / self.alone, 1.3),
+            Adds(most) => (self.ms - self.alone, most),
         }
     }
 
-    fn mark(&self) -> &'static str {
-        match self.alone {
-            _ if self.ratio() <= self.target() => "",
-            Some(alone) if self.ms - alone <= WITH_STATE * self.floor => " ~",
-            _ => " ✗",
+    fn figure(&self) -> String {
+        let (figure, most) = self.judged();
+        let sign = if matches!(self.target, Adds(_)) { "+" } else { "" };
+        format!("{sign}{figure:.2}{}", mark(figure <= most))
+    }
+
+    fn memory(&self) -> String {
+        self.megabytes.map_or("-".into(), |(peak, most)| format!("{peak:.1}{}", mark(peak <= most)))
+    }
+
+    fn goal(&self) -> String {
+        match self.target {
+            Floors(most) => format!("{most} floor"),
+            Git(_) => "1.3 git".into(),
+            Adds(most) => format!("+{most} ms"),
         }
     }
+}
+
+fn mark(is_met: bool) -> &'static str {
+    if is_met { "" } else { " ✗" }
 }

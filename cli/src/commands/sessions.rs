@@ -57,7 +57,7 @@ fn record(dirs: &Dirs, entry: &Entry) -> Value {
     });
     json!({
         "id": entry.id,
-        "name": entry.session(dirs).name(),
+        "name": entry.name(dirs),
         "pid": entry.client.as_ref().map(|client| client.pid),
         "dir": entry.dir,
         "project": entry.project,
@@ -73,7 +73,7 @@ fn record(dirs: &Dirs, entry: &Entry) -> Value {
 
 fn row(dirs: &Dirs, entry: &Entry) -> [String; 7] {
     let goal: Goal = entry.session(dirs).peek();
-    let name = entry.session(dirs).name().or(entry.is_headless.then(|| "(headless)".into()));
+    let name = entry.name(dirs).or(entry.is_headless.then(|| "(headless)".into()));
     let pane = Pane::checked(entry, dirs).map(|it| match it.session.zip(it.window) {
         Some((session, window)) => format!("{session}:{window} {}", it.pane),
         None => it.pane,

@@ -91,7 +91,7 @@ fn check(ctx: &Context) -> Result<Verdict> {
 impl Seen {
     fn catch_up(&mut self, ctx: &Context, transcript: &Transcript, wants_readings: bool) {
         let floor = self.offset.replace(transcript.end()).filter(|it| *it <= transcript.end());
-        if let Some(row) = transcript.back_to(floor.unwrap_or(0)).find(|row| row.is_prompt())
+        if let Some(row) = transcript.last_prompt(floor.unwrap_or(0))
             && let Item::Prompt(prompt) = &row.item
         {
             let armed = row.time.or(Some(Timestamp::UNIX_EPOCH));

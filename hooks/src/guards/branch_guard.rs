@@ -68,7 +68,7 @@ struct Peer {
 
 impl Peer {
     fn name(&self, ctx: &Context) -> String {
-        let name = self.entry.session(&ctx.dirs).name().map(|name| format!("\"{name}\""));
+        let name = self.entry.name(&ctx.dirs).map(|name| format!("\"{name}\""));
         name.unwrap_or_else(|| self.entry.id.chars().take(8).collect())
     }
 }

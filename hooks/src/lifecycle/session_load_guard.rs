@@ -44,8 +44,7 @@ fn check(ctx: &Context) -> Result<Verdict> {
         return Ok(Verdict::PASS);
     }
 
-    let label =
-        |it: &Entry| it.session(&ctx.dirs).name().unwrap_or_else(|| format!("{:.8}", it.id));
+    let label = |it: &Entry| it.name(&ctx.dirs).unwrap_or_else(|| format!("{:.8}", it.id));
     let mut lines = vec![match total > max_sessions {
         true => format!("{total} sessions are open, and your limit is {max_sessions}:"),
         false => format!("{} open for more than {max_hours}h:", text::count(old, "session")),

@@ -1,12 +1,14 @@
 mod note;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
+use jiff::Timestamp;
 use note::{Piece, compose};
 use tenter::handoff::{self, Handoff, Identity, Kind, Ownership, Store};
 use tenter::prelude::*;
 use tenter::session::{ClientProcess, Session};
-use tenter::{gate, runner, state};
+use tenter::{files, gate, runner};
 
 use super::goal_pin::{self, Goal};
 use super::ticket::{self, Ticket};
@@ -70,7 +72,8 @@ fn deliver(ctx: &Context) -> Result<Verdict> {
         return Ok(compose(own.as_slice(), &[], settings.max_chars));
     }
 
-    let found = candidates(ctx, &store, &me, &settings)?;
+    let files = store.tidy();
+    let found = candidates(ctx, &store, &files, &me, &settings)?;
     let owned = || found.iter().filter(|(claim, _)| *claim != Claim::Doubtful);
     let mut loaded = Vec::new();
     let ticketed =
@@ -100,7 +103,7 @@ fn deliver(ctx: &Context) -> Result<Verdict> {
         snapshot_piece.trim(if is_outdated { &["Goal", "State"] } else { &[] }, &live_piece.text);
     }
     pieces.extend(Piece::notes(ctx));
-    Ok(compose(&pieces, &doubtful(ctx, &store, &found), settings.max_chars))
+    Ok(compose(&pieces, &doubtful(ctx, &files, &found), settings.max_chars))
 }
 
 /// A trial, by hand or in shadow mode, uses nothing up.
@@ -112,10 +115,11 @@ fn take(ctx: &Context, reboot: &Handoff) -> Result<bool> {
     }
 }
 
-/// The handoffs that are young enough and not another's, newest first.
+/// The handoffs that are young enough, not another's and not superseded, newest first.
 fn candidates(
     ctx: &Context,
     store: &Store,
+    files: &[(SystemTime, PathBuf)],
     me: &Identity,
     settings: &Settings,
 ) -> Result<Vec<(Claim, Handoff)>> {
@@ -151,11 +155,42 @@ fn candidates(
             (_, Ownership::Doubtful) => Some(Claim::Doubtful),
         }
     };
-    Ok(store.list_and_tidy().into_iter().filter_map(|it| Some((claim(&it)?, it))).collect())
+    let strongest =
+        if ctx.event.subject() == Some("startup") { Claim::Owned } else { Claim::SameClient };
+    let mut found: Vec<(Claim, Handoff)> = Vec::new();
+    for (changed, file) in files {
+        let is_superseded = |(claim, newer): &(Claim, Handoff)| {
+            *claim <= strongest && supersedes(store, &newer.identity, file, *changed)
+        };
+        if is_recent(*changed) || !found.iter().any(is_superseded) {
+            found.extend(Handoff::open(file).and_then(|it| Some((claim(&it)?, it))));
+        }
+    }
+    found.sort_by(|(_, a), (_, b)| Handoff::newer_first(a, b));
+    Ok(found)
+}
+
+fn is_recent(changed: SystemTime) -> bool {
+    changed.elapsed().unwrap_or_default() < Duration::from_hours(DOUBTFUL_HOURS.unsigned_abs())
+}
+
+/// Whether a file is the live or compact handoff of an earlier session, and so need not be read.
+fn supersedes(store: &Store, newer: &Identity, file: &Path, changed: SystemTime) -> bool {
+    let (start, session) = (files::name(file).split('-').next(), newer.session.as_deref());
+    let is_another = |kind: Kind| {
+        start == Some(kind.name()) && session.is_some_and(|it| *file != store.file_of(kind, it))
+    };
+    newer.kind != Kind::Reboot
+        && Timestamp::try_from(changed).is_ok_and(|changed| changed < newer.written)
+        && [Kind::Live, Kind::Compact].into_iter().any(is_another)
 }
 
 /// Recent files that may be meant for this session, and reboot handoffs that nothing has stamped.
-fn doubtful(ctx: &Context, store: &Store, found: &[(Claim, Handoff)]) -> Vec<PathBuf> {
+fn doubtful(
+    ctx: &Context,
+    files: &[(SystemTime, PathBuf)],
+    found: &[(Claim, Handoff)],
+) -> Vec<PathBuf> {
     let is_pending = |it: &Handoff| match it.identity.kind {
         Kind::Reboot => !ticket::is_delivered(&ctx.dirs, it),
         kind => kind == Kind::Live,
@@ -163,11 +198,9 @@ fn doubtful(ctx: &Context, store: &Store, found: &[(Claim, Handoff)]) -> Vec<Pat
     let stamped = found.iter().filter(|(claim, it)| {
         *claim == Claim::Doubtful && it.age().as_hours() < DOUBTFUL_HOURS && is_pending(it)
     });
-    let unstamped = store.files().filter(|file| {
-        tenter::files::name(file).starts_with("reboot-")
-            && state::idle_time(file)
-                .is_some_and(|idle| idle.as_secs() / 3600 < DOUBTFUL_HOURS as u64)
-            && Handoff::open(file).is_none()
-    });
-    unstamped.chain(stamped.map(|(_, it)| it.file.clone())).take(MAX_DOUBTFUL).collect()
+    let unstamped =
+        files.iter().take_while(|(changed, _)| is_recent(*changed)).map(|(_, file)| file);
+    let unstamped = unstamped
+        .filter(|file| files::name(file).starts_with("reboot-") && Handoff::open(file).is_none());
+    unstamped.chain(stamped.map(|(_, it)| &it.file)).take(MAX_DOUBTFUL).cloned().collect()
 }

@@ -7,7 +7,7 @@ use bank::{Bank, Takings};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use tenter::prelude::*;
-use tenter::transcript::{Item, Row, Transcript};
+use tenter::transcript::{Item, Transcript};
 use tenter::{files, release};
 
 use super::audio::{self, Sound};
@@ -59,7 +59,7 @@ impl Meter {
     /// A session's first payment is for its last turn only.
     fn start(&mut self, transcript: &Transcript) {
         if self.offset.is_none_or(|offset| offset > transcript.end()) {
-            let prompt = transcript.newest_first().find(Row::is_prompt);
+            let prompt = transcript.last_prompt(0);
             self.offset = Some(prompt.map_or(0, |row| row.offset));
         }
     }

@@ -155,8 +155,7 @@ fn is_new_source(ctx: &Context, write: &Write) -> bool {
 
 fn has_seen_search(ctx: &Context) -> bool {
     ctx.session().peek::<Counts>().searched.is_some_and(|(turn, offset)| {
-        let is_prompted =
-            || ctx.transcript().is_some_and(|it| it.back_to(offset).any(|row| row.is_prompt()));
+        let is_prompted = || ctx.transcript().is_some_and(|it| it.last_prompt(offset).is_some());
         match ctx.event.turn_id() {
             Some(now) => turn.as_deref() == Some(now),
             None => !is_prompted(),

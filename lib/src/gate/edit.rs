@@ -156,7 +156,7 @@ impl EditGate<'_> {
 impl Gate {
     /// Takes in the evidence written since the last search.
     fn search(&mut self, transcript: &Transcript, in_text: &InText) {
-        let last_prompt = || transcript.newest_first().find(Row::is_prompt).map(|row| row.offset);
+        let last_prompt = || transcript.last_prompt(0).map(|row| row.offset);
         let mut offset = self.searched.or(in_text.since).or_else(last_prompt).unwrap_or(0);
         for row in transcript.after(&mut offset).filter(|row| !row.is_sidechain) {
             let at = row.offset;

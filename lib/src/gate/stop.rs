@@ -114,7 +114,7 @@ impl<'a> StopGate<'a> {
     fn is_new_prompt(&self, all: &mut Blocks, is_shared: bool) -> bool {
         let (event, transcript) = (&self.ctx.event, self.ctx.transcript());
         let mut is_notified = false;
-        let mut rows = transcript.iter().flat_map(|it| it.back_to(all.prompt.unwrap_or(0)));
+        let mut rows = transcript.iter().flat_map(|it| it.talk_back_to(all.prompt.unwrap_or(0)));
         let is_prompt = |row: &Row| {
             is_notified |= matches!(row.item, Item::Notification);
             row.is_prompt()

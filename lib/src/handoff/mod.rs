@@ -2,6 +2,7 @@
 
 mod identity;
 
+use std::cmp::{Ordering, Reverse};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -48,6 +49,11 @@ impl Handoff {
         let text =
             files::read_start(&self.file, MAX_SIZE)?.replace("\r\n", "\n").replace('\r', "\n");
         Ok(text::clean(identity::body(&text).trim()))
+    }
+
+    pub fn newer_first(a: &Self, b: &Self) -> Ordering {
+        // The block counts whole seconds.
+        (b.identity.written, b.changed, &b.file).cmp(&(a.identity.written, a.changed, &a.file))
     }
 
     pub fn age(&self) -> SignedDuration {
@@ -97,7 +103,7 @@ impl Store {
     /// Replaces a file in one step. A new file clears out the expired ones.
     pub fn write(&self, file: &Path, identity: &Identity, body: &str) -> Result<()> {
         if !file.exists() {
-            self.remove_expired();
+            self.tidy();
         }
         state::write_bytes(
             file,
@@ -114,36 +120,31 @@ impl Store {
     /// The handoffs, newest first.
     pub fn list(&self) -> Vec<Handoff> {
         let mut all: Vec<_> = self.files().filter_map(|file| Handoff::open(&file)).collect();
-        // The block counts whole seconds.
-        all.sort_by(|a, b| {
-            (b.identity.written, b.changed, &b.file).cmp(&(a.identity.written, a.changed, &a.file))
-        });
+        all.sort_by(Handoff::newer_first);
         all
     }
 
-    /// The same, once the expired ones have been removed.
-    pub fn list_and_tidy(&self) -> Vec<Handoff> {
-        let mut all = self.list();
-        all.retain(|it| {
-            let is_old = it.changed.elapsed().is_ok_and(|idle| idle > KEPT_FOR);
-            !(is_old && has_expired(&it.file) && fs::remove_file(&it.file).is_ok())
-        });
-        all
-    }
-
-    /// The folder may be one of the user's own, so only files with a block are removed.
-    fn remove_expired(&self) {
-        for handoff in
-            self.files().filter(|file| has_expired(file)).filter_map(|file| Handoff::open(&file))
-        {
+    /// Its Markdown files with their times of change, the latest first. It removes the expired
+    /// handoffs: only files with a block, as the folder may be one of the user's own.
+    pub fn tidy(&self) -> Vec<(SystemTime, PathBuf)> {
+        let dated = |entry: fs::DirEntry| {
+            let file = Some(entry.path()).filter(|file| is_markdown(file))?;
+            let own = entry.metadata().ok()?;
+            let mut changed = own.modified().ok()?;
+            if own.is_symlink() {
+                changed = changed.max(file.metadata().ok()?.modified().ok()?);
+            }
+            let has_expired = changed.elapsed().is_ok_and(|idle| idle > KEPT_FOR);
             // Whatever cannot be removed now is tried again next time.
-            let _ = fs::remove_file(handoff.file);
-        }
+            let is_gone =
+                has_expired && Handoff::open(&file).is_some() && fs::remove_file(&file).is_ok();
+            (!is_gone).then_some((changed, file))
+        };
+        let entries = fs::read_dir(&self.dir).into_iter().flatten().flatten();
+        let mut files: Vec<_> = entries.filter_map(dated).collect();
+        files.sort_by_key(|(changed, _)| Reverse(*changed));
+        files
     }
-}
-
-fn has_expired(file: &Path) -> bool {
-    state::idle_time(file).is_some_and(|idle| idle > KEPT_FOR)
 }
 
 pub fn is_markdown(file: &Path) -> bool {

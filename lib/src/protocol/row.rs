@@ -19,6 +19,9 @@ pub(crate) const TITLE: &str = "custom-title";
 /// Is in the type of a call, and in the key by which a result names one.
 pub(crate) const TOOL_USE: &str = "tool_use";
 
+/// Opens a call or a result. Within a text its quotes are escaped.
+pub(crate) const TOOL_BLOCK: &str = r#""type":"tool_"#;
+
 /// The tool that presents a plan. It succeeds if the user approves.
 pub const PLAN_TOOL: &str = "ExitPlanMode";
 
@@ -121,11 +124,12 @@ impl Row {
         {
             return None;
         }
-        let raw: Raw = serde_json::from_slice(line).ok()?;
+        // One check of the whole line is quicker than one for each of its strings.
+        let mut raw: Raw = serde_json::from_str(str::from_utf8(line).ok()?).ok()?;
         Some(Self {
             offset,
-            time: raw.timestamp.as_deref().and_then(|time| time.parse().ok()),
-            cwd: raw.cwd.clone(),
+            time: raw.timestamp.and_then(|time| time.parse().ok()),
+            cwd: raw.cwd.take(),
             is_sidechain: raw.is_sidechain,
             item: raw.into_item()?,
         })
@@ -156,7 +160,7 @@ struct Raw<'a> {
     #[serde(borrow, rename = "type")]
     kind: Cow<'a, str>,
     subtype: Option<String>,
-    timestamp: Option<String>,
+    timestamp: Option<&'a str>,
     cwd: Option<PathBuf>,
     is_sidechain: bool,
     is_meta: bool,

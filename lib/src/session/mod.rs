@@ -158,7 +158,10 @@ impl<'a> Session<'a> {
 
     /// The name that the user gave it, never a generated one.
     pub fn name(&self) -> Option<String> {
-        let entry = self.entry()?;
+        self.name_in(&self.entry()?)
+    }
+
+    fn name_in(&self, entry: &registry::Entry) -> Option<String> {
         let read_on = |known: &mut Title, transcript: Transcript| {
             for row in transcript.after_with(&mut known.offset, protocol::row::TITLE) {
                 if let Item::Title(title) = row.item {
@@ -169,7 +172,7 @@ impl<'a> Session<'a> {
         };
         let transcript = entry.transcript.as_deref().and_then(Transcript::open);
         let title = transcript.and_then(|it| self.update(|known| read_on(known, it)).ok()?);
-        title.or(entry.title).filter(|name| !name.is_empty())
+        title.or_else(|| entry.title.clone()).filter(|name| !name.is_empty())
     }
 
     /// The path of one of the session's state files, for reading. Without a session there is none.

@@ -32,7 +32,7 @@ pub struct Entry {
     /// Where it started.
     pub project: PathBuf,
     pub transcript: Option<PathBuf>,
-    /// See [`Session::name`], which also reads the transcript.
+    /// See [`Self::name`], which also reads the transcript.
     pub(super) title: Option<String>,
     pub is_headless: bool,
     /// When its present client first ran it.
@@ -54,7 +54,12 @@ impl Stored for Running {
 }
 
 impl Entry {
-    /// Its state and its name.
+    /// See [`Session::name`].
+    pub fn name(&self, dirs: &Dirs) -> Option<String> {
+        self.session(dirs).name_in(self)
+    }
+
+    /// Its state.
     pub fn session<'a>(&'a self, dirs: &'a Dirs) -> Session<'a> {
         Session::with_id(&self.id, dirs)
     }
@@ -184,7 +189,7 @@ pub fn find(dirs: &Dirs, named: Option<&str>) -> Result<Entry> {
     let (live, here) = (live(dirs), dirs::resolve(&dirs.cwd));
     let is_around = |dir: &Path| here.starts_with(dirs::resolve(dir));
     let fits = |entry: &&Entry| match named {
-        Some(it) => entry.id.starts_with(it) || entry.session(dirs).name().as_deref() == Some(it),
+        Some(it) => entry.id.starts_with(it) || entry.name(dirs).as_deref() == Some(it),
         None => is_around(&entry.project) || is_around(&entry.dir),
     };
     let mut fitting: Vec<_> = live.iter().filter(fits).collect();
@@ -199,7 +204,7 @@ pub fn find(dirs: &Dirs, named: Option<&str>) -> Result<Entry> {
     }
     let list = |entries: &mut dyn Iterator<Item = &Entry>| -> String {
         let line = |entry: &Entry| {
-            let name = entry.session(dirs).name().map(|name| format!("  {name}"));
+            let name = entry.name(dirs).map(|name| format!("  {name}"));
             let line =
                 format!("{}  {}{}", entry.id, dirs.show(&entry.dir), name.unwrap_or_default());
             format!("\n  {}", text::excerpt(&line, 300))

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 
 use super::{Item, ToolResult, Transcript};
 use crate::context::Context;
+use crate::protocol::row::TOOL_USE;
 
 /// A call that has waited for its result through this many later calls will not get one.
 const MAX_WAITING: usize = 32;
@@ -28,14 +29,11 @@ impl Transcript {
         is_wanted: impl Fn(&str) -> bool + 'a,
     ) -> impl Iterator<Item = Exchange> + 'a {
         let (mut read, mut waiting, mut ready) = (*offset, VecDeque::new(), VecDeque::new());
-        let (mut rows, mut calls) = (VecDeque::new(), 0);
+        let (mut next, mut calls) = (self.reader(&mut read, TOOL_USE), 0);
         let mut is_at_end = false;
         iter::from_fn(move || {
             while ready.is_empty() && !is_at_end {
-                if rows.is_empty() {
-                    rows.extend(self.after_with(&mut read, "tool_use").take(16));
-                }
-                let Some(row) = rows.pop_front() else {
+                let Some(row) = next(&mut read) else {
                     *offset = waiting.front().map_or(read, |(_, start, _)| *start);
                     ready.extend(waiting.drain(..).map(|(_, _, exchange)| exchange));
                     is_at_end = true;

@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 pub use bookmarks::Bookmarks;
 pub use exchanges::Exchange;
 pub(crate) use lines::Lines;
+use memchr::memmem::Finder;
 
 use crate::protocol::row;
 pub use crate::protocol::row::{Item, Outcome, Part, Row, Tokens, ToolCall, ToolResult};
@@ -55,11 +56,21 @@ impl Transcript {
         offset: &'a mut u64,
         needle: &'a str,
     ) -> impl Iterator<Item = Row> + 'a {
+        let mut next = self.reader(offset, needle);
+        iter::from_fn(move || next(offset))
+    }
+
+    /// Gives the next row each time that it is handed the offset.
+    fn reader<'a>(
+        &'a self,
+        offset: &mut u64,
+        needle: &'a str,
+    ) -> impl FnMut(&mut u64) -> Option<Row> + use<'a> {
         if *offset > self.end {
             *offset = 0;
         }
-        let (mut lines, needle) = (Lines::new(&self.file), memchr::memmem::Finder::new(needle));
-        iter::from_fn(move || {
+        let (mut lines, needle) = (Lines::new(&self.file), Finder::new(needle));
+        move |offset| {
             while *offset < self.end {
                 let (start, line_break) = (*offset, lines.next_break(*offset, self.end));
                 let line = lines.line(start, line_break.unwrap_or(self.end));
@@ -76,7 +87,7 @@ impl Transcript {
                 }
             }
             None
-        })
+        }
     }
 
     pub fn newest_first(&self) -> impl Iterator<Item = Row> {
@@ -90,10 +101,23 @@ impl Transcript {
 
     /// The same for only the rows that may hold a call or its result. No other is parsed.
     pub fn tool_rows_back_to(&self, floor: u64) -> impl Iterator<Item = Row> {
-        let finder = memchr::memmem::Finder::new(row::TOOL_USE);
+        let finder = Finder::new(row::TOOL_USE);
         self.lines_back_to(floor, move |start, line| {
             finder.find(line).and_then(|_| Row::parse(start, line))
         })
+    }
+
+    /// The same for the rows that hold neither, among which are all prompts and notifications.
+    pub fn talk_back_to(&self, floor: u64) -> impl Iterator<Item = Row> {
+        let finder = Finder::new(row::TOOL_BLOCK);
+        self.lines_back_to(floor, move |start, line| {
+            finder.find(line).is_none().then(|| Row::parse(start, line))?
+        })
+    }
+
+    /// The newest typed prompt at or after `floor`.
+    pub fn last_prompt(&self, floor: u64) -> Option<Row> {
+        self.talk_back_to(floor).find(Row::is_prompt)
     }
 
     fn lines_back_to<T>(

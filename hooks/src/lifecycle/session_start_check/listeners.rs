@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, TcpStream};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpStream};
 use std::time::{Duration, Instant};
 
+use rustix::io::Errno;
+use rustix::net::{AddressFamily, SocketType, bind, socket};
 use tenter::text;
 
 const LISTEN: &str = "0A";
@@ -37,6 +39,17 @@ pub fn among(ports: &[u16], deadline: Instant) -> BTreeMap<u16, Option<String>> 
         }
     }
     found
+}
+
+/// Whether a socket can be given this port, which is far quicker to learn than who has it.
+/// The socket never listens. Ask before any child is started, as one would inherit it.
+pub fn is_free(port: u16) -> bool {
+    let binds = |family, ip: IpAddr| match socket(family, SocketType::STREAM, None) {
+        Ok(socket) => bind(socket, &SocketAddr::new(ip, port)).is_ok(),
+        Err(error) => error == Errno::AFNOSUPPORT,
+    };
+    binds(AddressFamily::INET, Ipv4Addr::UNSPECIFIED.into())
+        && binds(AddressFamily::INET6, Ipv6Addr::UNSPECIFIED.into())
 }
 
 /// A listening socket in a row of the kernel's table, named as its descriptors name it, and its port.

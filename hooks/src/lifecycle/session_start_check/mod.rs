@@ -77,7 +77,8 @@ const CHECKS: &[fn(&Site) -> Option<String>] = &[
 ];
 
 fn check(ctx: &Context) -> Result<Verdict> {
-    let Settings { ports, require, timeout } = ctx.settings();
+    let Settings { mut ports, require, timeout } = ctx.settings();
+    ports.retain(|port| !listeners::is_free(*port));
     let dir = dirs::resolve(ctx.cwd());
     let top = ctx.repo().map_or(&dir, |repo| &repo.root);
     let folders: Vec<PathBuf> =
