@@ -27,7 +27,7 @@ pub fn args(hook: &str) -> &'static [&'static str] {
     if hook == "shell-hook" { &["--on-command", "git commit", "echo \"$TOOL_NAME\""] } else { &[] }
 }
 
-/// For a hook that is idle and for one at work, where it waits for no command.
+/// For a hook that is idle and for one at work, where it starts no command.
 pub fn targets(hook: &str) -> (Target, Target) {
     match hook {
         // It looks every prompt up in its index.

@@ -186,18 +186,18 @@ impl<'a> Trial<'a> {
         }
     }
 
-    /// `target` holds unless it writes state or waits for a command.
+    /// `target` holds unless it writes state or starts a command.
     fn time(self, site: &Site, snapshot: &Snapshot, target: Target) -> Timing {
         let ours = site.track.enter(&self.program, &self.input).exiting([self.answer.code; 2]);
         let has_state = !self.changed.is_empty();
         let reset = || _ = has_state.then(|| snapshot.restore());
         let children = self.children.len();
         let awaited: Vec<_> = self.children.into_iter().filter(|it| !it.is_detached).collect();
-        let target = match &*awaited {
-            all if all.iter().any(Child::scans_work_tree) => Git(&[]),
-            [_, ..] => Adds(5.0),
-            [] if has_state && matches!(target, Floors(_)) => WITH_STATE,
-            [] => target,
+        let target = match target {
+            _ if awaited.iter().any(Child::scans_work_tree) => Git(&[]),
+            _ if children > 0 => Adds(5.0),
+            Floors(_) if has_state => WITH_STATE,
+            _ => target,
         };
         // The system gives only the peak of a process and its children together.
         let theirs = awaited.iter().filter_map(|it| it.entrant.memory()).fold(0.0, f64::max);

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
-use std::fs;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Seek};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -76,24 +77,15 @@ pub fn list(repo: &Repo, specs: &[OsString]) -> Result<Vec<(Indexed, Option<Hidd
 }
 
 /// The index file, read directly to spare a run of git. What cannot be read so is left to git.
-#[derive(Default)]
-pub struct Index {
-    bytes: Vec<u8>,
-    written_at: u32,
-    is_missing: bool,
-}
+pub struct Index(Option<File>);
 
 impl Index {
-    pub fn read(repo: &Repo) -> Self {
-        let file = repo.git_dir.join("index");
-        let (Ok(meta), Ok(bytes)) = (file.metadata(), fs::read(file)) else {
-            return Self { is_missing: true, ..Self::default() };
-        };
-        Self { bytes, written_at: meta.mtime() as u32, is_missing: false }
+    pub fn open(repo: &Repo) -> Self {
+        Self(File::open(repo.git_dir.join("index")).ok())
     }
 
     pub fn marked(&self, repo: &Repo) -> Result<Vec<Marked>> {
-        if let Some(marked) = self.is_missing.then(Vec::new).or_else(|| self.read_marked()) {
+        if let Some(marked) = self.0.is_none().then(Vec::new).or_else(|| self.read_marked()) {
             return Ok(marked);
         }
         let read = |(file, how): (Indexed, Option<Hidden>)| {
@@ -114,11 +106,11 @@ impl Index {
     /// The repositories inside it, whether or not `.gitmodules` names them.
     pub fn submodules(&self, repo: &Repo) -> Result<Vec<PathBuf>> {
         let mut paths = Vec::new();
-        let is_read = each_entry(&self.bytes, |name, entry| {
+        let note = |name: &[u8], entry: &[u8]| {
             paths.extend((number(entry, 24)? == 0o160000).then(|| OsStr::from_bytes(name).into()));
             Some(())
-        });
-        if is_read.is_some() {
+        };
+        if self.0.as_ref().and_then(|file| each_entry(file, note)).is_some() {
             return Ok(paths);
         }
         let listed = repo.output(repo.command().args(["ls-files", "--stage", "-z"]))?;
@@ -128,8 +120,9 @@ impl Index {
     }
 
     fn read_marked(&self) -> Option<Vec<Marked>> {
-        let mut marked = Vec::new();
-        each_entry(&self.bytes, |name, entry| {
+        let (file, mut marked) = (self.0.as_ref()?, Vec::new());
+        let written_at = file.metadata().ok()?.mtime() as u32;
+        each_entry(file, |name, entry| {
             let how = match number(entry, 60)? {
                 flags if flags & EXTENDED != 0 && flags & SKIPPED != 0 => Hidden::Skipped,
                 flags if flags & ASSUMED != 0 => Hidden::Assumed,
@@ -141,7 +134,7 @@ impl Index {
                 how,
                 blob: blob(entry)?,
                 // A file as new as the index may have changed again within the clock's tick.
-                stamp: (stamp[0] < self.written_at).then_some(stamp),
+                stamp: (stamp[0] < written_at).then_some(stamp),
             });
             Some(())
         })?;
@@ -154,7 +147,7 @@ impl Index {
         // The index is sorted by name, so the next one to come is the last of these.
         wanted.sort_by(|a, b| b.cmp(a));
         let mut files = Vec::new();
-        each_entry(&self.bytes, |name, entry| {
+        each_entry(self.0.as_ref()?, |name, entry| {
             if wanted.pop_if(|next| *next == name).is_some() {
                 let mode = format!("{:06o}", number(entry, 24)?);
                 if number(entry, 60)? & STAGE == 0 && mode != SUBMODULE {
@@ -195,37 +188,43 @@ pub fn edited<'a>(repo: &Repo, files: impl Iterator<Item = &'a Marked>) -> Resul
     Ok(edited)
 }
 
-/// Goes through gitformat-index(5), with each entry's name and its bytes from its start. `None` for
+/// Goes through gitformat-index(5), with each entry's name and the fields before it. `None` for
 /// a split index and for SHA-256.
-fn each_entry(index: &[u8], mut visit: impl FnMut(&[u8], &[u8]) -> Option<()>) -> Option<()> {
+fn each_entry(mut file: &File, mut visit: impl FnMut(&[u8], &[u8]) -> Option<()>) -> Option<()> {
+    file.rewind().ok()?;
+    let (mut index, mut head) = (BufReader::with_capacity(32 << 10, file), [0; 12]);
+    index.read_exact(&mut head).ok()?;
     let version =
-        number(index, 4).filter(|it| index.starts_with(b"DIRC") && (2..=4).contains(it))?;
-    let (mut joined, mut rest) = (Vec::new(), index.get(12..)?);
-    for _ in 0..number(index, 8)? {
+        number(&head, 4).filter(|it| head.starts_with(b"DIRC") && (2..=4).contains(it))?;
+    let mut name = Vec::new();
+    for _ in 0..number(&head, 8)? {
         // 40 bytes of `stat`, the blob's id, 16 bits of flags and length, and perhaps 16 more of flags.
-        let (entry, flags) = (rest, number(rest, 60)?);
-        let mut at = if flags & EXTENDED != 0 { 64 } else { 62 };
-        if version == 4 {
-            // A name starts with how much to take off the one before.
-            joined.truncate(joined.len().checked_sub(varint(entry, &mut at)?)?);
+        let (mut entry, mut size) = ([0; 64], 62);
+        index.read_exact(&mut entry[..62]).ok()?;
+        let flags = number(&entry, 60)?;
+        if flags & EXTENDED != 0 {
+            index.read_exact(&mut entry[62..]).ok()?;
+            size = 64;
         }
-        let end = match (flags >> 16 & LONGEST) as usize {
-            length if length < LONGEST as usize => at + length.checked_sub(joined.len())?,
-            _ => at + memchr::memchr(0, entry.get(at..)?)?,
-        };
-        let (0, mut name) = (*entry.get(end)?, &entry[at..end]) else { return None };
-        if version == 4 {
-            joined.extend_from_slice(name);
-            name = &joined;
+        // In version 4, a name starts with how much to take off the one before.
+        let kept = if version == 4 { name.len().checked_sub(varint(&mut index)?)? } else { 0 };
+        name.truncate(kept);
+        index.read_until(0, &mut name).ok()?;
+        if version < 4 {
+            size += name.len();
+            index.seek_relative((size.next_multiple_of(8) - size) as i64).ok()?;
         }
-        rest = entry.get(if version == 4 { end + 1 } else { (end + 1).next_multiple_of(8) }..)?;
-        visit(name, entry)?;
+        name.pop().filter(|&end| end == 0)?;
+        (name.len().min(LONGEST as usize) == (flags >> 16 & LONGEST) as usize).then_some(())?;
+        visit(&name, &entry)?;
     }
     // Extensions follow, and then a checksum of 20 bytes.
-    while rest.len() > 20 && !rest.starts_with(b"link") {
-        rest = rest.get(8 + number(rest, 4)? as usize..)?;
+    let (mut at, end) = (index.stream_position().ok()?, file.metadata().ok()?.len());
+    while at + 20 < end {
+        file.read_exact_at(&mut head, at).ok().filter(|()| !head.starts_with(b"link"))?;
+        at += 8 + u64::from(number(&head, 4)?);
     }
-    (rest.len() == 20).then_some(())
+    (at + 20 == end).then_some(())
 }
 
 #[inline]
@@ -238,11 +237,10 @@ fn blob(entry: &[u8]) -> Option<String> {
 }
 
 /// Git's number of varying width, as in a pack's offsets.
-fn varint(bytes: &[u8], at: &mut usize) -> Option<usize> {
+fn varint(bytes: &mut impl BufRead) -> Option<usize> {
     let mut value = 0_usize;
     loop {
-        let byte = *bytes.get(*at)?;
-        *at += 1;
+        let byte = bytes.bytes().next()?.ok()?;
         value |= usize::from(byte & 0x7f);
         if byte < 0x80 {
             return Some(value);
@@ -276,7 +274,7 @@ mod tests {
                 shell.args(["-ec", change]).current_dir(&dir).output().unwrap().status.success()
             );
             let repo = Repo::at(dir.path()).unwrap();
-            let (listed, index) = (list(&repo, &[]).unwrap(), Index::read(&repo));
+            let (listed, index) = (list(&repo, &[]).unwrap(), Index::open(&repo));
             let marked = listed
                 .iter()
                 .filter_map(|(it, how)| Some((it.path.to_path_buf(), it.blob.clone(), (*how)?)));
@@ -290,12 +288,13 @@ mod tests {
             assert_eq!(index.files(&repo, &paths).unwrap(), some, "{change}");
 
             // Cut short, it is left to git, and never taken for one with fewer marks.
+            let bytes = std::fs::read(repo.git_dir.join("index")).unwrap();
             let count = |end: usize| {
-                let cut = Index { bytes: index.bytes[..end].into(), ..Index::default() };
+                let cut = Index(crate::process::file_holding(&bytes[..end]).ok());
                 cut.read_marked().map(|it| it.len())
             };
-            let whole = count(index.bytes.len());
-            assert!((0..index.bytes.len()).all(|end| [None, whole].contains(&count(end))));
+            let whole = count(bytes.len());
+            assert!((0..bytes.len()).all(|end| [None, whole].contains(&count(end))));
         }
     }
 }

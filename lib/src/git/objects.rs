@@ -86,6 +86,10 @@ impl Repo {
 
     /// The content of the blob that an id or another name stands for.
     pub fn blob(&self, name: &OsStr) -> Option<Vec<u8>> {
+        let id = name.to_str().filter(|it| it.len() == 40).and_then(|it| it.parse().ok());
+        if let Some(blob) = id.and_then(|id| self.objects_alone()?.find_blob(id).ok()) {
+            return Some(blob.content().into());
+        }
         if let (Ok(objects), Some(name)) = (self.objects(), name.to_str()) {
             return Some(objects.revparse_single(name).ok()?.as_blob()?.content().into());
         }

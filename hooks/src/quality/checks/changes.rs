@@ -69,7 +69,7 @@ fn places(root: &Path, repo: &Repo, origin: &str) -> Option<BTreeSet<PathBuf>> {
         paths.extend(repo.paths(["diff-tree", "-r", "-z", "--name-only", origin, &head]).ok()?);
     }
     // A status sees neither into these nor into submodules.
-    let index = Index::read(repo);
+    let index = Index::open(repo);
     let marked = index.marked(repo).ok().filter(|it| it.len() <= MOST_MARKED)?;
     paths.extend(marked.into_iter().map(|it| it.path));
     paths.extend(index.submodules(repo).ok()?);

@@ -76,7 +76,7 @@ impl Checkout {
     }
 
     fn index(&self) -> &Index {
-        self.index.get_or_init(|| Index::read(self))
+        self.index.get_or_init(|| Index::open(self))
     }
 
     /// What is staged of these entries.

@@ -59,11 +59,11 @@ pub enum Item {
         commit: String,
         pack: Option<String>,
     },
-    /// `pack` holds their blobs.
+    /// `blobs` are the digests of their contents.
     Staged {
         repo: ExactPath,
         files: Vec<Indexed>,
-        pack: Option<String>,
+        blobs: Vec<String>,
     },
 }
 
@@ -97,14 +97,13 @@ impl Item {
         }
     }
 
-    /// The digest of the content that it needs.
-    pub fn content(&self) -> Option<&str> {
+    /// The digests of the contents that it needs.
+    pub fn contents(&self) -> &[String] {
         match self {
-            Self::File { content, .. } => Some(content),
-            Self::Ref { pack, .. } | Self::Stash { pack, .. } | Self::Staged { pack, .. } => {
-                pack.as_deref()
-            }
-            Self::Link { .. } | Self::Folder { .. } => None,
+            Self::File { content, .. } => std::slice::from_ref(content),
+            Self::Ref { pack, .. } | Self::Stash { pack, .. } => pack.as_slice(),
+            Self::Staged { blobs, .. } => blobs,
+            Self::Link { .. } | Self::Folder { .. } => &[],
         }
     }
 

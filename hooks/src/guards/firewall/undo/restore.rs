@@ -157,10 +157,7 @@ fn put_back(store: &Store, item: &Item) -> Result<()> {
         );
         Ok(())
     };
-    if let Item::Ref { pack: Some(pack), .. }
-    | Item::Stash { pack: Some(pack), .. }
-    | Item::Staged { pack: Some(pack), .. } = item
-    {
+    if let Item::Ref { pack: Some(pack), .. } | Item::Stash { pack: Some(pack), .. } = item {
         git(&["unpack-objects", "-q"], content(pack)?.into())?;
     }
     let repo = || Repo::at(path).context("its repository is gone");
@@ -195,7 +192,14 @@ fn put_back(store: &Store, item: &Item) -> Result<()> {
             let subject = repo()?.git(["log", "-1", "--format=%s", commit])?;
             git(&["stash", "store", "-m", &subject, commit], Stdio::null())
         }
-        Item::Staged { files, .. } => {
+        Item::Staged { files, blobs, .. } => {
+            for batch in blobs.chunks(500) {
+                let copies = batch.iter().map(|it| std::path::absolute(store.content(it)));
+                let mut write = repo()?.command();
+                write.args(["hash-object", "-w", "--no-filters", "--"]);
+                write.args(copies.collect::<Result<Vec<_>, _>>()?);
+                ensure!(write.output()?.status.success(), "its copy is gone");
+            }
             let record = |it: &Indexed| {
                 [
                     format!("{} {}\t", it.mode, it.blob).as_bytes(),

@@ -134,15 +134,17 @@ impl Store {
         // Git has these, so no harm is done if they do not fit.
         touched.iter().for_each(|path| _ = survey.add(path, true));
 
-        let mut pack = |repo, fill: Fill| match pack(repo, fill) {
-            Some(pack) if pack.len() as u64 > self.limits.bytes => {
-                left_out = Some(anyhow!(
-                    "what it drops from git is more than {} MB",
-                    self.limits.bytes >> 20
-                ));
+        let mut room = self.limits.bytes;
+        let mut keep = |from_git: &[u8]| match room.checked_sub(from_git.len() as u64) {
+            Some(rest) => {
+                room = rest;
+                self.put(usage, from_git).map(Some)
+            }
+            None => {
+                let most = self.limits.bytes >> 20;
+                left_out = Some(anyhow!("what it drops from git is more than {most} MB"));
                 Ok(None)
             }
-            pack => pack.map(|pack| self.put(usage, &*pack)).transpose(),
         };
         for item in at_risk {
             entry.items.push(match item {
@@ -151,26 +153,25 @@ impl Store {
                     repo: repo.clone().into(),
                     name: name.clone(),
                     target: target.clone(),
-                    pack: pack(repo, &|objects, pack| {
-                        add_commits(objects, pack, target, &dropped)
-                    })?,
+                    pack: pack(repo, target, &dropped).map_or(Ok(None), |it| keep(&it))?,
                 },
                 AtRisk::Stash { repo, commit } => Item::Stash {
                     repo: repo.clone().into(),
                     commit: commit.clone(),
-                    pack: pack(repo, &|objects, pack| {
-                        add_commits(objects, pack, commit, &dropped)
-                    })?,
+                    pack: pack(repo, commit, &dropped).map_or(Ok(None), |it| keep(&it))?,
                 },
-                AtRisk::Staged { repo, files } => Item::Staged {
-                    repo: repo.clone().into(),
-                    files: files.clone(),
-                    pack: pack(repo, &|_, pack| {
-                        files
-                            .iter()
-                            .try_for_each(|it| pack.insert_object(it.blob.parse().ok()?, None).ok())
-                    })?,
-                },
+                AtRisk::Staged { repo, files } => {
+                    let source = Repo::at(repo);
+                    let blobs =
+                        files.iter().filter_map(|it| source.as_ref()?.blob(it.blob.as_ref()));
+                    Item::Staged {
+                        repo: repo.clone().into(),
+                        files: files.clone(),
+                        blobs: blobs
+                            .filter_map(|it| keep(&it).transpose())
+                            .collect::<Result<_>>()?,
+                    }
+                }
             });
         }
         let started = Instant::now();
@@ -218,7 +219,7 @@ impl Store {
     fn prune(&self) -> Result<u64> {
         let (mut needed, mut size, mut is_full) = (BTreeSet::new(), 0, false);
         for (index, entry) in self.entries()?.iter().enumerate() {
-            let contents = entry.items.iter().filter_map(Item::content).map(|it| self.content(it));
+            let contents = entry.items.iter().flat_map(Item::contents).map(|it| self.content(it));
             let more: BTreeSet<_> = contents.filter(|it| !needed.contains(it)).collect();
             let added: u64 =
                 more.iter().filter_map(|it| it.metadata().ok()).map(|it| it.len()).sum();
@@ -243,25 +244,11 @@ impl Store {
     }
 }
 
-type Fill<'a> = &'a dyn Fn(&git2::Repository, &mut git2::PackBuilder) -> Option<()>;
-
-/// A pack of objects that nothing will reach, for `git gc` may take them.
-fn pack(repo: &Path, fill: Fill) -> Option<git2::Buf> {
+/// A pack of what only this commit reaches once the `dropped` refs are gone, for `git gc` may take it.
+fn pack(repo: &Path, commit: &str, dropped: &[&str]) -> Option<git2::Buf> {
     let repo = Repo::at(repo)?;
     let objects = repo.objects().ok()?;
     let (mut builder, mut pack) = (objects.packbuilder().ok()?, git2::Buf::new());
-    fill(objects, &mut builder)?;
-    (builder.object_count() > 0).then(|| builder.write_buf(&mut pack).ok())??;
-    Some(pack)
-}
-
-/// Adds what only this commit reaches once the `dropped` refs are gone.
-fn add_commits(
-    objects: &git2::Repository,
-    builder: &mut git2::PackBuilder,
-    commit: &str,
-    dropped: &[&str],
-) -> Option<()> {
     let mut walk = objects.revwalk().ok()?;
     let tip = objects.revparse_single(commit).ok()?;
     walk.push(tip.id()).ok()?;
@@ -275,5 +262,6 @@ fn add_commits(
     if tip.as_tag().is_some() {
         builder.insert_object(tip.id(), None).ok()?;
     }
-    Some(())
+    (builder.object_count() > 0).then(|| builder.write_buf(&mut pack).ok())??;
+    Some(pack)
 }
