@@ -98,7 +98,7 @@ impl Dirs {
 
 /// Removes `.` and `..` without looking at the disk, as `cd` does.
 pub fn normalize(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
+    let mut normal = PathBuf::with_capacity(path.as_os_str().len());
     for part in path.components() {
         match part {
             Component::CurDir => {}

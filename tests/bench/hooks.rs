@@ -27,12 +27,14 @@ pub fn args(hook: &str) -> &'static [&'static str] {
     if hook == "shell-hook" { &["--on-command", "git commit", "echo \"$TOOL_NAME\""] } else { &[] }
 }
 
-/// For a hook that is idle and for one at work, where it starts no command.
+/// For a hook that is idle and for one at work, where what it is seen to do does not decide.
 pub fn targets(hook: &str) -> (Target, Target) {
     match hook {
         // It looks every prompt up in its index.
         "vault-recall" => (WITH_STATE, WITH_STATE),
-        "plan-gate" => (IDLE, Target::Git(&["ls-files", "--cached", "--others", "*.md"])),
+        // Keeping a copy may add a millisecond.
+        "firewall" => (IDLE, Target::Git(1.0)),
+        "plan-gate" => (IDLE, Target::Like(&["ls-files", "--cached", "--others", "*.md"])),
         "pr-claim-gate" => (IDLE, Target::Adds(20.0)),
         _ => (IDLE, WITH_STATE),
     }

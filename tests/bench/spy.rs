@@ -26,8 +26,8 @@ pub struct Child {
 }
 
 impl Child {
-    pub fn scans_work_tree(&self) -> bool {
-        self.words[0].ends_with("/git") && self.words.iter().any(|it| it == "status")
+    pub fn is_git(&self) -> bool {
+        self.words[0].ends_with("/git")
     }
 }
 

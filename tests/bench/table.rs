@@ -6,7 +6,7 @@ use std::time::Duration;
 use tenter::hook::Trigger;
 use tenter_testkit::{Answer, Program};
 
-use self::Target::{Adds, Floors, Git};
+use self::Target::{Adds, Floors, Git, Like};
 use crate::race::{Track, race, to_the_end};
 use crate::site::Site;
 use crate::snapshot::Snapshot;
@@ -19,15 +19,17 @@ const PATIENCE: Duration = Duration::from_millis(350);
 #[derive(Clone, Copy)]
 pub enum Target {
     Floors(f64),
-    /// A multiple of its commands, one of which has git go through the work tree. For a hook that
-    /// does so by itself, these are git's arguments for the same.
-    Git(&'static [&'static str]),
+    /// A multiple of its commands, one of which is `git status`, and then so many milliseconds.
+    Git(f64),
+    /// The same multiple of a git command that it does not run, with these arguments.
+    Like(&'static [&'static str]),
     /// Milliseconds on top of its commands.
     Adds(f64),
 }
 
 pub const IDLE: Target = Floors(1.5);
 pub const WITH_STATE: Target = Floors(3.0);
+const WITH_TOOLS: f64 = 5.0;
 
 /// What shows that the work was done.
 #[derive(Debug, Clone, Copy)]
@@ -193,9 +195,12 @@ impl<'a> Trial<'a> {
         let reset = || _ = has_state.then(|| snapshot.restore());
         let children = self.children.len();
         let awaited: Vec<_> = self.children.into_iter().filter(|it| !it.is_detached).collect();
+        let scans = awaited.iter().any(|it| it.is_git() && it.words.contains(&"status".into()));
         let target = match target {
-            _ if awaited.iter().any(Child::scans_work_tree) => Git(&[]),
-            _ if children > 0 => Adds(5.0),
+            Git(_) => target,
+            _ if scans && awaited.iter().all(Child::is_git) => Git(0.0),
+            _ if scans => Git(WITH_TOOLS),
+            _ if children > 0 => Adds(WITH_TOOLS),
             Floors(_) if has_state => WITH_STATE,
             _ => target,
         };
@@ -208,7 +213,7 @@ impl<'a> Trial<'a> {
         // The first floor takes the cold caches that a reset leaves.
         let mut entrants = vec![site.track.floor(), site.track.floor(), ours];
         entrants.extend(awaited.into_iter().map(|it| it.entrant));
-        if let Git(args @ [_, ..]) = target {
+        if let Like(args) = target {
             entrants.push(site.track.enter(&site.track.any("git".into()).args(args), ""));
         }
         let times = race(&mut entrants, PATIENCE, reset);
@@ -222,7 +227,8 @@ impl Timing {
     fn judged(&self) -> (f64, f64) {
         match self.target {
             Floors(most) => (self.ms / self.floor, most),
-            Git(_) => (self.ms / self.alone, 1.3),
+            Git(more) => (self.ms / self.alone, 1.3 + more / self.alone),
+            Like(_) => (self.ms / self.alone, 1.3),
             Adds(most) => (self.ms - self.alone, most),
         }
     }
@@ -240,7 +246,8 @@ impl Timing {
     fn goal(&self) -> String {
         match self.target {
             Floors(most) => format!("{most} floor"),
-            Git(_) => "1.3 git".into(),
+            Git(0.0) | Like(_) => "1.3 git".into(),
+            Git(more) => format!("1.3 git +{more} ms"),
             Adds(most) => format!("+{most} ms"),
         }
     }

@@ -67,6 +67,12 @@ impl Sandbox {
         fs::read_to_string(self.path(path)).unwrap()
     }
 
+    /// The value that a state file holds now.
+    #[track_caller]
+    pub fn stored(&self, path: impl AsRef<Path>) -> Value {
+        serde_json::from_str(self.read(path).lines().last().unwrap()).unwrap()
+    }
+
     /// Commits everything in the project, which becomes a repository if it is not one.
     pub fn committed(self) -> Self {
         self.sh("git init -q && git add -A && git commit -q --allow-empty -m Save");

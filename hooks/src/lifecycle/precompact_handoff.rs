@@ -56,6 +56,7 @@ fn save(ctx: &Context) -> Result<Verdict> {
     let git = thread::Builder::new().spawn(|| Some(progress::git(&Repo::at(&root?)?, 15)))?;
     let (identity, activity) = (Identity::here(ctx, Kind::Compact), Activity::of(ctx, deadline)?);
     let (requests, trigger) = (Requests::of(ctx)?, ctx.event.subject().unwrap_or("unknown"));
+    let verification = progress::verification(ctx);
     let file_name = |file: &std::path::PathBuf| text::excerpt(&ctx.dirs.show(file), 200);
     let snapshot = [
         format!("{HEADING}{} ({})\n\n", identity.written, text::excerpt(trigger, 20)),
@@ -66,7 +67,7 @@ fn save(ctx: &Context) -> Result<Verdict> {
         ),
         section("### Open to-do items", activity.open_todos()),
         section("### State", git.join().ok().flatten().unwrap_or_default()),
-        section("### Last verification", progress::verification(ctx)),
+        section("### Last verification", verification),
         section("### First request", &requests.first),
         section("### Recent requests", requests.last(12)),
         section("### Files changed, latest first", activity.files.iter().map(file_name)),

@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Seek};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
@@ -188,43 +187,61 @@ pub fn edited<'a>(repo: &Repo, files: impl Iterator<Item = &'a Marked>) -> Resul
     Ok(edited)
 }
 
-/// Goes through gitformat-index(5), with each entry's name and the fields before it. `None` for
+/// Goes through gitformat-index(5), with each entry's name and its bytes from its start. `None` for
 /// a split index and for SHA-256.
-fn each_entry(mut file: &File, mut visit: impl FnMut(&[u8], &[u8]) -> Option<()>) -> Option<()> {
-    file.rewind().ok()?;
-    let (mut index, mut head) = (BufReader::with_capacity(32 << 10, file), [0; 12]);
-    index.read_exact(&mut head).ok()?;
-    let version =
-        number(&head, 4).filter(|it| head.starts_with(b"DIRC") && (2..=4).contains(it))?;
-    let mut name = Vec::new();
-    for _ in 0..number(&head, 8)? {
+fn each_entry(file: &File, mut visit: impl FnMut(&[u8], &[u8]) -> Option<()>) -> Option<()> {
+    let mut index = Window { file, size: file.metadata().ok()?.len(), bytes: Vec::new(), start: 0 };
+    let head = index.at(0).filter(|it| it.starts_with(b"DIRC"))?;
+    let (version, count) = (number(head, 4).filter(|it| (2..=4).contains(it))?, number(head, 8)?);
+    let (mut joined, mut offset) = (Vec::new(), 12);
+    for _ in 0..count {
         // 40 bytes of `stat`, the blob's id, 16 bits of flags and length, and perhaps 16 more of flags.
-        let (mut entry, mut size) = ([0; 64], 62);
-        index.read_exact(&mut entry[..62]).ok()?;
-        let flags = number(&entry, 60)?;
-        if flags & EXTENDED != 0 {
-            index.read_exact(&mut entry[62..]).ok()?;
-            size = 64;
+        let entry = index.at(offset)?;
+        let flags = number(entry, 60)?;
+        let mut at = if flags & EXTENDED != 0 { 64 } else { 62 };
+        if version == 4 {
+            // A name starts with how much to take off the one before.
+            joined.truncate(joined.len().checked_sub(varint(entry, &mut at)?)?);
         }
-        // In version 4, a name starts with how much to take off the one before.
-        let kept = if version == 4 { name.len().checked_sub(varint(&mut index)?)? } else { 0 };
-        name.truncate(kept);
-        index.read_until(0, &mut name).ok()?;
-        if version < 4 {
-            size += name.len();
-            index.seek_relative((size.next_multiple_of(8) - size) as i64).ok()?;
+        let end = match (flags >> 16 & LONGEST) as usize {
+            length if length < LONGEST as usize => at + length.checked_sub(joined.len())?,
+            _ => at + memchr::memchr(0, entry.get(at..)?)?,
+        };
+        let (0, mut name) = (*entry.get(end)?, &entry[at..end]) else { return None };
+        if version == 4 {
+            joined.extend_from_slice(name);
+            name = &joined;
         }
-        name.pop().filter(|&end| end == 0)?;
-        (name.len().min(LONGEST as usize) == (flags >> 16 & LONGEST) as usize).then_some(())?;
-        visit(&name, &entry)?;
+        offset += if version == 4 { end + 1 } else { (end + 1).next_multiple_of(8) } as u64;
+        visit(name, entry)?;
     }
     // Extensions follow, and then a checksum of 20 bytes.
-    let (mut at, end) = (index.stream_position().ok()?, file.metadata().ok()?.len());
-    while at + 20 < end {
-        file.read_exact_at(&mut head, at).ok().filter(|()| !head.starts_with(b"link"))?;
-        at += 8 + u64::from(number(&head, 4)?);
+    while offset + 20 < index.size {
+        let extension = index.at(offset).filter(|it| !it.starts_with(b"link"))?;
+        offset += 8 + u64::from(number(extension, 4)?);
     }
-    (at + 20 == end).then_some(())
+    (offset + 20 == index.size).then_some(())
+}
+
+/// The part of a file that is in memory. A large repository's index is many megabytes.
+struct Window<'a> {
+    file: &'a File,
+    size: u64,
+    bytes: Vec<u8>,
+    start: u64,
+}
+
+impl Window<'_> {
+    /// Enough for any entry, from an offset that is no less than the last.
+    #[inline]
+    fn at(&mut self, offset: u64) -> Option<&[u8]> {
+        if self.start + (self.bytes.len() as u64) < self.size.min(offset + (8 << 10)) {
+            self.bytes.resize(self.size.checked_sub(offset)?.min(64 << 10) as usize, 0);
+            self.file.read_exact_at(&mut self.bytes, offset).ok()?;
+            self.start = offset;
+        }
+        self.bytes.get((offset - self.start) as usize..)
+    }
 }
 
 #[inline]
@@ -237,10 +254,11 @@ fn blob(entry: &[u8]) -> Option<String> {
 }
 
 /// Git's number of varying width, as in a pack's offsets.
-fn varint(bytes: &mut impl BufRead) -> Option<usize> {
+fn varint(bytes: &[u8], at: &mut usize) -> Option<usize> {
     let mut value = 0_usize;
     loop {
-        let byte = bytes.bytes().next()?.ok()?;
+        let byte = *bytes.get(*at)?;
+        *at += 1;
         value |= usize::from(byte & 0x7f);
         if byte < 0x80 {
             return Some(value);
@@ -255,6 +273,26 @@ mod tests {
 
     use super::*;
 
+    fn sh(dir: &Path, script: &str) {
+        let mut shell = Command::new("sh");
+        shell.env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+        assert!(shell.args(["-ec", script]).current_dir(dir).output().unwrap().status.success());
+    }
+
+    #[test]
+    fn an_index_of_many_windows_is_read_to_its_end() {
+        let dir = tempfile::tempdir().unwrap();
+        sh(dir.path(), "git init -q; seq 3000 | xargs touch; git add .; git write-tree");
+        for version in [2, 4] {
+            sh(
+                dir.path(),
+                &format!("git update-index --index-version {version} --assume-unchanged 999"),
+            );
+            let marked = Index::open(&Repo::at(dir.path()).unwrap()).read_marked().unwrap();
+            assert!(marked.iter().map(|it| &it.path).eq(["999"]));
+        }
+    }
+
     #[test]
     fn each_version_of_the_index_is_read_as_git_lists_it() {
         let dir = tempfile::tempdir().unwrap();
@@ -268,11 +306,7 @@ mod tests {
             "git update-index --skip-worktree z",
             "git update-index --index-version 4",
         ] {
-            let mut shell = Command::new("sh");
-            shell.env_clear().env("PATH", std::env::var_os("PATH").unwrap());
-            assert!(
-                shell.args(["-ec", change]).current_dir(&dir).output().unwrap().status.success()
-            );
+            sh(dir.path(), change);
             let repo = Repo::at(dir.path()).unwrap();
             let (listed, index) = (list(&repo, &[]).unwrap(), Index::open(&repo));
             let marked = listed

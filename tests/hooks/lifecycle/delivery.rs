@@ -261,3 +261,30 @@ fn a_complete_block_still_gets_a_ticket_which_lasts_a_week() {
     tickets.for_each(|ticket| age_file(&ticket.unwrap().path(), 8));
     start(&sandbox, &client, "b").assert_silent();
 }
+
+#[test]
+fn a_handoff_of_days_ago_is_still_read_where_it_can_matter() {
+    let (sandbox, idle) = (Sandbox::new().committed(), new());
+    let age = |name: &str, days: u64| {
+        let file = format!("{HANDOFFS}/{name}.md");
+        let then = jiff::Timestamp::now() - Duration::from_hours(24 * days);
+        sandbox.sh(&format!("perl -pi -e 's/^written: .*/written: {then}/' {file}"));
+        age_file(&sandbox.path(file), days);
+    };
+    work(&sandbox, &idle, "idle", "Left open over a holiday");
+    for (id, request) in [("early", "The first job"), ("late", "The second job")] {
+        work(&sandbox, &new(), id, request);
+    }
+    let compaction = json!({"trigger": "auto"});
+    sandbox.hook("precompact-handoff").session("late").event("PreCompact", compaction);
+    for (name, days) in [("live-idle", 8), ("live-early", 7), ("compact-late", 6), ("live-late", 5)]
+    {
+        age(name, days);
+    }
+
+    let started = note(&start(&sandbox, &new(), "a"));
+    assert!(started.contains("The second job") && started.contains("## Snapshot"));
+    assert!(!started.contains("The first job"));
+    let hook = sandbox.hook("sessionstart-handoff").session("b").client(&idle);
+    hook.session_start("clear").assert_says("Left open over a holiday");
+}

@@ -32,7 +32,7 @@ fn state_file(session: &str, name: &str) -> String {
 /// Moves a moment in a session's state into the past.
 fn backdate(sandbox: &Sandbox, session: &str, name: &str, pointer: &str, minutes: i64) {
     let file = state_file(session, name);
-    let mut state: Value = serde_json::from_str(&sandbox.read(&file)).unwrap();
+    let mut state = sandbox.stored(&file);
     let then = jiff::Timestamp::now() - jiff::SignedDuration::from_mins(minutes);
     *state.pointer_mut(pointer).unwrap() = json!(then.to_string());
     sandbox.write(file, state.to_string());

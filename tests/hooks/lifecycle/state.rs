@@ -6,7 +6,7 @@ use std::process::Stdio;
 use super::*;
 
 fn goal(sandbox: &Sandbox) -> Value {
-    serde_json::from_str(&sandbox.read(state_file("session-1", "goal"))).unwrap()
+    sandbox.stored(state_file("session-1", "goal"))
 }
 
 #[test]
@@ -146,6 +146,7 @@ fn the_state_of_a_session_expires_after_two_weeks() {
     let folder = |id| sandbox.path("~/.local/state/tenter/sessions").join(id);
     for (id, days) in [("recent", 13), ("old", 15), ("new", 0)] {
         sandbox.hook("goal-pin").session(id).ran("echo goal: one").assert_silent();
+        folder(id).read_dir().unwrap().for_each(|it| age_file(&it.unwrap().path(), days));
         age_file(&folder(id), days);
     }
     assert_eq!(["recent", "old"].map(|id| folder(id).exists()), [true, false]);

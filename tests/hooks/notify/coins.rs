@@ -17,7 +17,7 @@ fn turn(sandbox: &Sandbox, hook: &Program, session: &str, output: u64) -> Answer
 }
 
 fn lifetime(sandbox: &Sandbox) -> Value {
-    serde_json::from_str::<Value>(&sandbox.read(BANK)).unwrap()["lifetime"]["coins"].clone()
+    sandbox.stored(BANK)["lifetime"]["coins"].clone()
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn the_watcher_opens_beside_the_session_redraws_and_stays_closed() {
     turn(&sandbox, &hook, "first", 144).assert_silent();
     wait_until(|| screen().contains("144 coins") && screen().matches('●').count() == 4);
     // With the time of the opening forgotten, only the lock can show that there is a watcher.
-    let mut bank: Value = serde_json::from_str(&sandbox.read(BANK)).unwrap();
+    let mut bank = sandbox.stored(BANK);
     bank["opened"] = "2020-01-01T00:00:00Z".into();
     sandbox.write("~/bank", bank.to_string());
     std::fs::rename(sandbox.path("~/bank"), sandbox.path(BANK)).unwrap();

@@ -162,8 +162,7 @@ fn a_visual_comparison_is_kept_for_the_gate_even_while_the_note_cools_down() {
     let hook = sandbox.hook("ui-state-nudge");
     hook.prompt("Does the page match the mockup?").assert_says("active theme");
     hook.prompt(&format!("Compare the themes {}", "again ".repeat(50))).assert_silent();
-    let kept = sandbox.read("~/.local/state/tenter/sessions/session-1/visual-comparison.jsonl");
-    let kept: Value = serde_json::from_str(&kept).unwrap();
+    let kept = sandbox.stored("~/.local/state/tenter/sessions/session-1/visual-comparison.jsonl");
     let prompt = kept["prompt"].as_str().unwrap();
     assert!(
         kept["armed"].is_string() && prompt.starts_with("Compare") && prompt.chars().count() <= 161

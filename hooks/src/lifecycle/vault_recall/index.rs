@@ -66,6 +66,8 @@ impl Note {
 
 pub struct Index {
     reader: BufReader<File>,
+    /// Where a search has left the reader, which would ask the system.
+    at: u64,
     pub notes: usize,
     /// Where the words start and end.
     words: (u64, u64),
@@ -82,11 +84,17 @@ impl Index {
         let end = start
             .checked_add(header.words)
             .filter(|end| file.metadata().is_ok_and(|it| *end <= it.len()))?;
-        Some(Self { reader, notes: header.notes, words: (start, end), seal: header.seal })
+        Some(Self {
+            reader,
+            at: start,
+            notes: header.notes,
+            words: (start, end),
+            seal: header.seal,
+        })
     }
 
     /// Whether it is undamaged and was made of just these files, which takes no parsing to see.
-    fn is_of(&mut self, listing: &Listing) -> bool {
+    fn was_made_of(mut self, listing: &Listing) -> bool {
         let mut body = Vec::new();
         self.reader.read_to_end(&mut body).is_ok() && self.seal == Some(seal(listing, &body))
     }
@@ -141,9 +149,9 @@ impl Index {
     }
 
     fn line_at(&mut self, offset: u64) -> Option<Vec<u8>> {
-        let (mut line, now) = (Vec::new(), self.reader.stream_position().ok()?);
-        self.reader.seek_relative(offset.checked_signed_diff(now)?).ok()?;
-        self.reader.read_until(b'\n', &mut line).ok()?;
+        let mut line = Vec::new();
+        self.reader.seek_relative(offset.checked_signed_diff(self.at)?).ok()?;
+        self.at = offset + self.reader.read_until(b'\n', &mut line).ok()? as u64;
         Some(line)
     }
 
@@ -177,7 +185,7 @@ pub fn refresh(
             listing.push((path.to_owned(), (meta.mtime(), meta.mtime_nsec(), meta.size())));
         }
     }
-    if Index::open(file).is_some_and(|mut index| index.is_of(&listing)) {
+    if Index::open(file).is_some_and(|index| index.was_made_of(&listing)) {
         return Ok(true);
     }
     let mut known = Index::open(file).and_then(Index::into_notes).unwrap_or_default();
