@@ -4,6 +4,7 @@ use std::ops::{Deref, Range};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::Mounts;
 use super::unknown::is_known;
 
 /// A word after expansion. It may hold [unknown](super::unknown) text.
@@ -82,6 +83,8 @@ pub struct Call {
     /// The line may succeed though this call fails or never runs, as after `| cat` or `|| true`.
     pub is_status_lost: bool,
     pub place: Place,
+    /// What it sees of this machine, if it is in a new container.
+    pub mounts: Option<Rc<Mounts>>,
     /// The call that led to it, as an index into [`Line::calls`](super::Line::calls).
     pub parent: Option<usize>,
     /// It is a wrapper, a function or a script, and its work is done by the calls that it leads to.

@@ -14,6 +14,7 @@ mod flags;
 mod git;
 pub mod glob;
 mod indirect;
+mod mounts;
 mod parse;
 mod patch;
 mod syntax;
@@ -27,6 +28,7 @@ use std::path::Path;
 pub use call::{Arg, Call, Place, Redirect, join};
 pub use flags::{Flags, beginning_like, is_among};
 pub use git::GitCall;
+pub use mounts::Mounts;
 use unknown::{Origin, Unknowns, is_unknown};
 pub use unknown::{UNKNOWN, is_known};
 

@@ -171,6 +171,7 @@ impl Walker<'_> {
             is_captured: self.printed.is_some(),
             in_background: self.frame.in_background,
             place: self.frame.place,
+            mounts: self.frame.mounts.clone(),
             parent: self.frame.parent,
             is_from_disk: self.frame.is_from_disk,
             precedes: index + 1..usize::MAX,

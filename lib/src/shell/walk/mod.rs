@@ -74,6 +74,7 @@ struct Walker<'a> {
 struct Frame {
     input: Rc<str>,
     place: Place,
+    mounts: Option<Rc<super::Mounts>>,
     parent: Option<usize>,
     is_from_disk: bool,
     in_background: bool,

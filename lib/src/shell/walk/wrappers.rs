@@ -5,7 +5,7 @@ mod table;
 use self::table::{Takes, WRAPPERS, Wrapper};
 use super::{Status, Walker};
 use crate::shell::unknown::{Origin, UNKNOWN};
-use crate::shell::{Arg, Call, Flags, Place, is_among};
+use crate::shell::{Arg, Call, Flags, Mounts, Place, is_among};
 
 pub fn join_words(words: &[Arg]) -> String {
     words.iter().map(Arg::as_str).collect::<Vec<_>>().join(" ")
@@ -86,7 +86,8 @@ impl Walker<'_> {
         let is_mounted = wrapper.place == Place::Throwaway
             && flags.has("-v --volume --mount --volumes-from --privileged --device");
         let place = if is_mounted { Place::Remote } else { wrapper.place };
-        Some(self.elsewhere(place, |walker| {
+        let mounts = is_mounted.then(|| Mounts::of(call, &flags)).flatten();
+        Some(self.elsewhere(place, mounts, |walker| {
             if let Some(dir) = flags.value(wrapper.chdir) {
                 walker.scope.set_dir(walker.path(dir).to_string_lossy());
             }
@@ -110,7 +111,12 @@ impl Walker<'_> {
         None
     }
 
-    fn elsewhere(&mut self, place: Place, walk: impl FnOnce(&mut Self) -> Status) -> Status {
+    fn elsewhere(
+        &mut self,
+        place: Place,
+        mounts: Option<Mounts>,
+        walk: impl FnOnce(&mut Self) -> Status,
+    ) -> Status {
         let (outer, place_changes) = (self.scope.process, place != Place::Local);
         let status = self.subshell(|walker| {
             if !place_changes {
@@ -118,7 +124,8 @@ impl Walker<'_> {
             }
             walker.scope.process = outer.elsewhere();
             walker.scope.set_dir(UNKNOWN);
-            walker.framed(|frame| frame.place = place, walk)
+            walker
+                .framed(|frame| (frame.place, frame.mounts) = (place, mounts.map(Into::into)), walk)
         });
         self.scope.process = outer;
         status
