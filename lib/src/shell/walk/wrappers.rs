@@ -2,13 +2,18 @@
 
 mod table;
 
-use self::table::{Takes, WRAPPERS, Wrapper};
+use self::table::{IMAGES, Takes, WRAPPERS, Wrapper};
 use super::{Status, Walker};
 use crate::shell::unknown::{Origin, UNKNOWN};
 use crate::shell::{Arg, Call, Flags, Mounts, Place, is_among};
 
 pub fn join_words(words: &[Arg]) -> String {
     words.iter().map(Arg::as_str).collect::<Vec<_>>().join(" ")
+}
+
+fn tool_in(image: &str) -> Option<Arg> {
+    let name = image.split([':', '@']).next()?.trim_start_matches("docker.io/");
+    IMAGES.iter().find(|(it, _)| *it == name).map(|(_, tool)| (*tool).into())
 }
 
 impl Wrapper {
@@ -51,8 +56,13 @@ impl Walker<'_> {
         }
         let (wrapper, (flags, words)) =
             WRAPPERS.iter().find_map(|it| Some((it, it.read(call)?)))?;
-        let entrypoint = flags.value("--entrypoint").filter(|it| !it.is_empty());
-        let mut words: Vec<_> = entrypoint.into_iter().chain(words).cloned().collect();
+        let of_image = || {
+            let before = call.args[..call.args.len() - words.len()].iter();
+            before.filter(|_| wrapper.place == Place::Throwaway).find_map(|it| tool_in(it))
+        };
+        let entrypoint = flags.value("--entrypoint").cloned().or_else(of_image);
+        let entrypoint = entrypoint.filter(|it| !it.is_empty());
+        let mut words: Vec<_> = entrypoint.into_iter().chain(words.iter().cloned()).collect();
         if call.program() == "hatch" {
             drop_environment(&mut words);
         }

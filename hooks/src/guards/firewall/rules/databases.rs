@@ -3,10 +3,9 @@
 use tenter::shell::{Arg, is_among};
 
 use super::super::effect::Effect;
-use super::super::rule::{Tool, Use, ask, destroys_if, is_one_of};
+use super::super::rule::{Tool, Use, ask};
 use super::super::statements::{self, Dialect};
 use super::cloud::unless_under;
-use super::hosting::is_routine_on_forge;
 
 pub const BACK_UP: &str = "Take a dump first and let the user confirm, or narrow the statement to the rows that you mean.";
 const DUMP_FIRST: &str = "Take a dump first, and let the user confirm.";
@@ -66,19 +65,6 @@ pub const TOOLS: &[Tool] = &[
                 &["neo4j-admin database load shop", "neo4j-admin database restore shop"]),
         ask("database.influx-restore", "restore", "replaces all that the server holds").with("--full").examples(&["influx restore --full dump"], &["influx restore --bucket a --new-bucket b dump"]),
         ask("database.influx", "", "loses data").with("-execute").does(sql).examples(&["influx -execute 'DROP DATABASE m'"], &["influx -execute 'SHOW DATABASES'"]),
-    ]},
-    Tool { programs: "curl http https xh", valued: "-X -H -d -u -o -w --request --header --data --user", instead: "Take a snapshot first, and let the user confirm.", rules: &[
-        ask("database.http-delete", "", "deletes a whole index, database or hosted resource").without("--offline --curl --curl-long").does(http_delete)
-            .examples(&["curl -X DELETE localhost:9200/orders", "curl -XDELETE https://api.github.com/repos/a/b", "http -a me:word DELETE :9200/orders", "xh delete :9200/orders -h",
-                "curl -X DELETE 'localhost:8108/collections/a/documents?truncate=true'", "curl -X DELETE localhost:9200/_data_stream/logs", "curl -X DELETE localhost:7700/indexes/a/documents",
-                "curl -X DELETE https://api.github.com/repos/a/b/git/refs/heads/main", "curl -X DELETE https://gitlab.com/api/v4/projects/1/repository/branches/main",
-                "curl -X DELETE \"https://api.cloudflare.com/client/v4/accounts/$ID/r2/buckets/a\"", "curl -X DELETE https://api.digitalocean.com/v2/kubernetes/clusters/1",
-                "curl -X DELETE https://api.heroku.com/apps/a/addons/db", "curl -X DELETE localhost:6333/collections/a"],
-                &["xh --offline delete :9200/orders", "curl -X DELETE localhost:5984/_session", "curl -X DELETE localhost:8108/collections/a/documents/1",
-                "curl -X DELETE localhost:9200/orders/_doc/1", "curl -X DELETE localhost:9200/_pit", "http -a me:word :9200/orders", "curl -X DELETE localhost:3000/api/items/1",
-                "curl -X DELETE localhost:9200/_search/scroll", "curl -X DELETE localhost:7700/indexes/a/documents/1", "curl -X DELETE https://api.github.com/gists/1/star",
-                "curl -X DELETE https://gitlab.com/api/v4/projects/1/issues/2/notes/3", "curl -X DELETE https://api.cloudflare.com/client/v4/accounts/1/storage/kv/namespaces/2/values/a",
-                "curl -X DELETE https://api.digitalocean.com/v2/cdn/endpoints/1/cache", "curl -X DELETE https://api.heroku.com/apps/a/dynos", "curl -X DELETE localhost:6333/issues"]),
     ]},
 ];
 
@@ -150,48 +136,4 @@ pub fn redis(it: &Use) -> Vec<Effect> {
         .then(|| "deletes every key".into());
     let phrase = statements::destructive(Dialect::Redis, &text).or(every_key);
     Vec::from_iter(phrase.map(|phrase| Effect::Statement { phrase, file: None }))
-}
-
-/// Marks in a host's name, and the paths that name something whole there. Each part of a path is a choice of globs.
-#[rustfmt::skip]
-const WHOLE_THINGS: &[(&str, &str)] = &[
-    (":9200 :9243 elastic opensearch", "* _data_stream/* _snapshot/*/*"),
-    (":5984", "*"),
-    (":6333", "collections|snapshots/* collections/*/snapshots/*"),
-    (":7700", "indexes|keys/* indexes/*/documents"),
-    (":8108", "*/*"),
-    ("api.cloudflare.com", "client/v4/*/* client/v4/accounts/*/queues/* client/v4/accounts/*/d1|pages|r2|workers/database|projects|buckets|scripts/* \
-        client/v4/accounts/*/storage|vectorize/*/namespaces|indexes/*"),
-    ("api.digitalocean.com", "v2/* v2/*/* v2/kubernetes|nfs|volumes/clusters|snapshots/* v2/databases|registries/*/dbs|indexes|topics|repositories/* \
-        v2/droplets/*/destroy_with_*/* v2/kubernetes/clusters/*/destroy_with_*/*"),
-    ("api.heroku.com", "*/* apps/*/addons/*"),
-];
-
-fn http_delete(it: &Use) -> Vec<Effect> {
-    // HTTPie's method is an operand, which the values of its flags may precede.
-    let mut methods =
-        it.flags.value("-X --request").into_iter().chain(it.operands().iter().copied());
-    let is_whole = |url: &&Arg| {
-        let address = url
-            .split_once("://")
-            .map_or(url.as_str(), |(_, rest)| rest)
-            .split('?')
-            .next()
-            .unwrap_or_default();
-        let (host, path) = address.split_once('/').unwrap_or((address, ""));
-        let parts: Vec<_> = path.split('/').filter(|it| !it.is_empty()).collect();
-        let fits = |pattern: &str| {
-            pattern.split('/').count() == parts.len()
-                && pattern.split('/').zip(&parts).all(|(choice, part)| is_one_of(choice, part))
-        };
-        let is_listed = WHOLE_THINGS.iter().any(|(marks, paths)| {
-            marks.split(' ').any(|mark| host.contains(mark)) && paths.split(' ').any(fits)
-        });
-        let is_on_forge = is_among("api.github.com gitlab.com", host) && !is_routine_on_forge(path);
-        let truncates = host.contains(":8108") && url.contains("truncate=true");
-        // These are only a search's cursor and a login.
-        truncates || is_on_forge || is_listed && !is_among("_pit _session", path)
-    };
-    let deletes = methods.any(|it| it.eq_ignore_ascii_case("delete"));
-    destroys_if(deletes && it.operands().iter().any(is_whole))
 }

@@ -1,11 +1,10 @@
 //! Hosting platforms, forges and package registries.
 
-use tenter::shell::{is_among, is_known};
-
 use super::super::effect::Effect;
 use super::super::rule::{Tool, Use, ask, destroys_if, is_one_of};
 use super::cloud::{CONFIRM, unless_under};
 use super::databases::{BACK_UP, redis, sql};
+use super::http::is_routine_on_forge;
 
 const DELETES: &str = "deletes a hosted resource and its data";
 const RESTORES: &str = "replaces what a database holds with a backup";
@@ -21,6 +20,8 @@ pub const TOOLS: &[Tool] = &[
             .examples(&["gh api -X DELETE repos/a/b", "gh api --method DELETE repos/a/b/git/refs/heads/main", "gh api -X DELETE repos/a/comments", "gh api -X DELETE repos/a/b/git/refs/heads/labels"],
                 &["gh api repos/a/b", "gh api -X DELETE repos/a/b/issues/1/labels/bug", "gh api -X DELETE \"repos/$REPO/labels/bug\"", "gh api -X DELETE repos/a/b/issues/1/lock",
                 "gh api -X DELETE '/repos/a/b/actions/caches?key=a'", "glab api -X DELETE projects/1/issues/2/award_emoji/3"]),
+        ask("forge.api-force", "api", "overwrites a branch on the forge").does(forces_ref)
+            .examples(&["gh api -X PATCH repos/a/b/git/refs/heads/main -f sha=1 -F force=true"], &["gh api -X PATCH repos/a/b/git/refs/heads/main -f sha=1"]),
     ]},
     Tool { programs: "heroku dokku", valued: "-a -r -c --app --command --confirm", instead: CONFIRM, rules: &[
         ask("hosting.heroku", "destroy|*:destroy|apps:delete|pg:reset|pg:backups:delete|pg:backups:restore|pg:copy|addons:remove", DELETES).examples(&["heroku apps:destroy shop", "heroku apps:delete shop", "heroku pg:reset"], &["heroku pg:info"]),
@@ -108,28 +109,13 @@ fn hosted_sql(it: &Use) -> Vec<Effect> {
     if is_local { Vec::new() } else { sql(it) }
 }
 
+fn forces_ref(it: &Use) -> Vec<Effect> {
+    let is_forced = it.call.args.iter().any(|word| word.ends_with("force=true"));
+    destroys_if(is_forced && it.operand(0).is_some_and(|path| path.contains("/git/refs/")))
+}
+
 fn api(it: &Use) -> Vec<Effect> {
     let deletes =
         it.flags.value("-X --method").is_some_and(|method| method.eq_ignore_ascii_case("delete"));
     destroys_if(deletes && !it.operand(0).is_some_and(|path| is_routine_on_forge(&path)))
-}
-
-/// Whether a path of GitHub's or GitLab's API names something small. A repository or a branch may have any name.
-pub fn is_routine_on_forge(path: &str) -> bool {
-    const ROUTINE: &str = "artifacts assignees award_emoji caches comments dependencies following labels lock notes notifications \
-        reactions requested_reviewers reviews star starred sub_issue subscription todos";
-    const BEFORE_A_NAME: &str =
-        "branches contents environments files packages refs secrets tags variables";
-    let parts: Vec<_> = path.split('?').next().unwrap_or(path).split('/').collect();
-    let owner = parts.iter().position(|part| is_among("repos orgs projects groups", part));
-    let names = match owner.map(|at| &parts[at..]) {
-        // One variable often holds both the owner and the repository.
-        Some(["repos", owner, _, rest @ ..]) if is_known(owner) => rest,
-        Some([_, _, rest @ ..]) => rest,
-        _ => &parts,
-    };
-    names
-        .iter()
-        .take_while(|part| !is_among(BEFORE_A_NAME, part))
-        .any(|part| is_among(ROUTINE, part))
 }

@@ -7,6 +7,7 @@ mod files;
 mod git;
 mod guards;
 mod hosting;
+mod http;
 mod migrations;
 mod shell;
 mod storage;
@@ -18,7 +19,7 @@ use tenter::shell::is_among;
 
 use super::rule::{Rule, Tool};
 
-const TABLES: [&[Tool]; 10] = [
+const TABLES: [&[Tool]; 11] = [
     git::TOOLS,
     files::TOOLS,
     system::TOOLS,
@@ -28,6 +29,7 @@ const TABLES: [&[Tool]; 10] = [
     cloud::TOOLS,
     storage::TOOLS,
     hosting::TOOLS,
+    http::TOOLS,
     guards::TOOLS,
 ];
 

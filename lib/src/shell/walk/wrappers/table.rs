@@ -82,6 +82,12 @@ const DOCKER_FLAGS: &str = "-a -c -e -f -h -l -m -p -u -v -w -H --add-host --cap
     --health-start-interval --health-start-period --health-timeout --ip6 --isolation --kernel-memory --label-file --link-local-ip --log-level \
     --mac-address --memory-reservation --memory-swap --memory-swappiness --network-alias --oom-score-adj --parallel --pids-limit --progress \
     --runtime --stop-signal --stop-timeout --storage-opt --sysctl --tlscacert --tlscert --tlskey --uts --volume-driver";
+/// Images whose entry point is a tool, so that their arguments are its own.
+#[rustfmt::skip]
+pub const IMAGES: &[(&str, &str)] = &[
+    ("alpine/git", "git"), ("alpine/helm", "helm"), ("amazon/aws-cli", "aws"), ("bitnami/kubectl", "kubectl"),
+    ("hashicorp/terraform", "terraform"), ("minio/mc", "mc"), ("rclone/rclone", "rclone"),
+];
 const KUBECTL_FLAGS: &str = "-c -n -f -s -v --as --as-group --request-timeout --server --token --cluster --container --context --env --image --kubeconfig --namespace --restart --user";
 const SSH_FLAGS: &str = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w";
 const NPM_FLAGS: &str =
