@@ -3,7 +3,7 @@ use std::os::unix::ffi::OsStrExt;
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 use tenter::secrets::{label, sample};
-use tenter_testkit::{Answer, Client, Sandbox, binary, workspace};
+use tenter_testkit::{Answer, Client, Sandbox, Tmux, binary, wait_until, workspace};
 
 pub fn token() -> String {
     format!("ghp_{}", sample("token", 36))
@@ -305,6 +305,21 @@ fn a_scan_honours_ignore_files_and_marks_and_takes_any_name() {
         (&json!("wide.ps1"), &json!("github-token"))
     );
     assert_eq!(sandbox.tenter(&["scan"]).stdout.lines().count(), found.as_array().unwrap().len());
+}
+
+#[test]
+fn a_scan_shows_progress_at_a_terminal_and_never_on_a_pipe() {
+    let sandbox = Sandbox::new().file("a.py", "").file("~/written", "");
+    let Some(terminal) = Tmux::start(&sandbox, "tmux", "sh") else { return };
+    // The line is soon erased, so this records all that is written. The first file always draws it.
+    terminal.command(&["pipe-pane", "cat >> ~/written"]);
+    terminal.command(&["send-keys", "tenter scan 2>&1 | cat; tenter scan", "Enter"]);
+    wait_until(|| sandbox.read("~/written").matches("No secrets").count() == 2);
+    let written = sandbox.read("~/written");
+    let has_progress: Vec<_> =
+        written.split("No secrets").map(|it| it.contains("Scanned 1")).collect();
+    assert_eq!(has_progress, [false, true, false], "{written:?}");
+    assert!(!terminal.run("capture-pane -p").contains("Scanned"));
 }
 
 #[test]
