@@ -1,6 +1,6 @@
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 use tenter::dirs::Dirs;
 use tenter::session::registry::{self, Entry};
@@ -36,6 +36,7 @@ impl Args {
     pub fn run(self) -> Result<ExitCode> {
         let dirs = Dirs::new(None);
         match (self.action, &*registry::live(&dirs)) {
+            (Some(Action::Focus { .. }), []) => bail!("no session is live."),
             (Some(Action::Focus { session }), _) => focus(&dirs, &session)?,
             (None, live) if self.json => {
                 println!("{:#}", live.iter().map(|entry| record(&dirs, entry)).collect::<Value>());

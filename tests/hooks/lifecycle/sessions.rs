@@ -66,6 +66,10 @@ fn a_session_is_mapped_to_its_own_pane_on_its_own_server() {
         .session_start("startup")
         .assert_silent();
     assert!(listed(&sandbox).is_empty());
+    assert_eq!(
+        sandbox.tenter(&["sessions", "focus", "a"]).assert_says("no session is live").code,
+        1
+    );
 
     tmux.inside("%0", sandbox.hook("tmux-map"))
         .session("old")
