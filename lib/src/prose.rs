@@ -1,11 +1,13 @@
 //! What a person or the model wrote, without the code: its words, sentences and phrases.
 
 mod cuts;
+mod go_ahead;
 mod phrase;
 mod request;
 
 pub use cuts::without_code_blocks;
 use cuts::{is_code, is_code_or_quote, without, without_pastes};
+pub use go_ahead::{COURTESY, GO_AHEADS};
 use once_cell::unsync::OnceCell;
 use phrase::Words;
 pub use phrase::is_unspaced;
@@ -119,6 +121,16 @@ impl Prose {
     pub fn is(&self, phrases: &[impl AsRef<str>]) -> bool {
         let last = self.words().len();
         phrases.iter().any(|phrase| self.words.opening_match(phrase.as_ref(), |end| end == last))
+    }
+
+    /// Whether it is short, has one of the phrases, and has no other words than `fillers`.
+    pub fn is_wholly(&self, phrases: &[impl AsRef<str>], fillers: &[&str]) -> bool {
+        const LONGEST: usize = 12;
+        let rest_is_filler = || {
+            let (rest, unfilled) = (self.except(phrases), self.except(fillers));
+            rest.words().iter().zip(unfilled.words()).all(|(a, b)| a.is_empty() || b.is_empty())
+        };
+        self.words().len() <= LONGEST && self.has(phrases) && rest_is_filler()
     }
 
     /// The same with the words of these phrases left blank, so that nothing matches them.

@@ -64,7 +64,7 @@ impl Rule {
                     said.has(phrases)
                         && said.sentences().any(|it| it.text().ends_with('?') && it.has(phrases))
                 }
-                When::Whole(phrases, fillers) => is_wholly(said, phrases, fillers),
+                When::Whole(phrases, fillers) => said.is_wholly(phrases, fillers),
                 When::Both(these, those) => said.has(these) && said.has(those),
                 When::Test(test) => test(prompt),
             })
@@ -81,7 +81,7 @@ impl Rule {
     fn is_triggered_by(&self, phrases: &[String], prompt: &Prompt) -> bool {
         !phrases.is_empty()
             && match self.when.first() {
-                Some(When::Whole(_, fillers)) => is_wholly(prompt.request(), phrases, fillers),
+                Some(When::Whole(_, fillers)) => prompt.request().is_wholly(phrases, fillers),
                 _ => prompt.request().has(phrases),
             }
     }
@@ -90,15 +90,6 @@ impl Rule {
 fn opens(said: &Prose, phrases: Phrases) -> bool {
     said.opens_with(phrases)
         || said.opens_with(&[INTERJECTIONS]) && said.after(INTERJECTIONS).opens_with(phrases)
-}
-
-pub fn is_wholly(said: &Prose, phrases: &[impl AsRef<str>], fillers: Phrases) -> bool {
-    const LONGEST: usize = 12;
-    let rest_is_filler = || {
-        let (rest, unfilled) = (said.except(phrases), said.except(fillers));
-        rest.words().iter().zip(unfilled.words()).all(|(a, b)| a.is_empty() || b.is_empty())
-    };
-    said.words().len() <= LONGEST && said.has(phrases) && rest_is_filler()
 }
 
 /// The settings that every keyword nudge has. [`nudge_settings!`] declares them.

@@ -5,7 +5,7 @@ use tenter::prose::{self, Prompt};
 use tenter::transcript::{Item, Outcome, Row, ToolCall, Transcript};
 
 use super::canary;
-use super::keyword::{Phrases, is_wholly};
+use super::keyword::Phrases;
 
 hook! {
     /// Keeps the answer to a check-in scannable.
@@ -89,8 +89,8 @@ fn is_check_in(prompt: &Prompt, own: &[String]) -> bool {
     };
     prompt.text().split_whitespace().nth(LONGEST_CHECK_IN).is_none()
         && !prompt.text().contains('`')
-        && (is_wholly(said, CHECK_INS, FILLERS)
-            || is_wholly(said, own, FILLERS)
+        && (said.is_wholly(CHECK_INS, FILLERS)
+            || said.is_wholly(own, FILLERS)
             || asks_about()
             || said.is(&["update"]) && prompt.text().ends_with('?'))
 }
