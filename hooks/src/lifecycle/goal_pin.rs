@@ -3,14 +3,15 @@ use serde::{Deserialize, Serialize};
 use tenter::gate::{self, StopGate};
 use tenter::marker::{Label, Marker};
 use tenter::prelude::*;
-use tenter::prose::Prompt;
+use tenter::prose::{COURTESY, GO_AHEADS, Prompt};
 use tenter::text;
 
 hook! {
     /// Keeps a session's purpose visible through its digressions.
     ///
-    /// The first prompt of four words or more is the goal until the model declares a better one with
-    /// `echo "goal: ..."`. `echo "detour: ..."` and `echo detour-done` open and close a side task.
+    /// The first prompt of four words or more, unless it only says to carry on, is the goal until the
+    /// model declares a better one with `echo "goal: ..."`. `echo "detour: ..."` and `echo detour-done`
+    /// open and close a side task.
     /// The status line and `tenter sessions` show both, and the model is reminded now and then.
     ///
     /// After you have been away, and after a resume or a compaction, the model gets a recap of the
@@ -130,13 +131,14 @@ impl Goal {
     }
 }
 
-/// "Pick up where we left off" names none, and would stand against the goal in a handoff.
 fn names_a_goal(ctx: &Context, prompt: &Prompt) -> bool {
-    match prompt.prose().words().len() {
-        ..4 => false,
-        4..8 => !gate::refers_back(ctx, prompt),
-        _ => true,
-    }
+    prompt.prose().words().len() >= 4 && !only_carries_on(ctx, prompt)
+}
+
+/// "Go on" or "Pick up where we left off", which must not stand against the goal in a handoff.
+pub fn only_carries_on(ctx: &Context, prompt: &Prompt) -> bool {
+    let said = prompt.prose();
+    said.is_wholly(GO_AHEADS, COURTESY) || said.words().len() < 8 && gate::refers_back(ctx, prompt)
 }
 
 fn check(ctx: &Context) -> Result<Verdict> {

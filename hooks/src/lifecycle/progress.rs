@@ -4,10 +4,11 @@ use serde::{Deserialize, Serialize};
 use tenter::git::{Listing, Repo};
 use tenter::ledger::Ledger;
 use tenter::prelude::*;
+use tenter::prose::Prompt;
 use tenter::text;
 use tenter::transcript::Row;
 
-use super::goal_pin::Goal;
+use super::goal_pin::{Goal, only_carries_on};
 
 const MAX_REQUEST: usize = 200;
 /// How many requests are remembered, and so the most that a handoff can list.
@@ -58,11 +59,31 @@ impl Requests {
     }
 }
 
-/// The pinned goal and detours. Without `goal-pin`, the first request stands for the goal.
+/// The goal in the handoff that the session began with.
+#[derive(Default, Serialize, Deserialize)]
+struct Inherited {
+    goal: Option<String>,
+}
+session_state!(Inherited in "inherited", version 1);
+
+/// Remembers the goal of a live handoff or a snapshot that the session is given.
+pub fn inherit_goal(ctx: &Context, handoff: &str) -> Result<()> {
+    let mut lines = handoff.lines().skip_while(|line| !matches!(*line, "## Goal" | "### Goal"));
+    let goal = lines.nth(1).and_then(|line| line.strip_prefix("- "));
+    ctx.session().update(|it: &mut Inherited| it.goal = goal.map(Into::into))
+}
+
+/// The pinned goal and detours. Until one is pinned, the first request stands for the goal, unless
+/// it only says to carry on with an inherited one.
 pub fn goal(ctx: &Context, requests: &Requests) -> Vec<String> {
     let Goal { text, detours, .. } = ctx.session().peek();
     let detours = detours.iter().map(|detour| format!("Detour: {detour}"));
-    text.or(requests.first.clone()).into_iter().chain(detours).collect()
+    let inherited = || {
+        let Inherited { goal } = ctx.session().peek();
+        let is_continued = |first| Prompt::typed(first).is_some_and(|it| only_carries_on(ctx, &it));
+        goal.filter(|_| requests.first.as_deref().is_none_or(is_continued))
+    };
+    text.or_else(inherited).or(requests.first.clone()).into_iter().chain(detours).collect()
 }
 
 /// The branch, the last commit, what is unpushed, and up to `files` uncommitted files.

@@ -11,6 +11,7 @@ use tenter::session::{ClientProcess, Session};
 use tenter::{files, gate, runner};
 
 use super::goal_pin::{self, Goal};
+use super::progress;
 use super::ticket::{self, Ticket};
 
 hook! {
@@ -96,11 +97,16 @@ fn deliver(ctx: &Context) -> Result<Verdict> {
         }
     }
     let mut pieces = loaded.iter().map(|it| Piece::of(it, &me)).collect::<Result<Vec<_>>>()?;
+    if let Some(first) = loaded.iter().position(|it| it.identity.kind != Kind::Reboot) {
+        progress::inherit_goal(ctx, &pieces[first].text)?;
+    }
     if let ([.., live, snapshot], [.., live_piece, snapshot_piece]) = (&*loaded, &mut *pieces)
         && live.identity.kind == Kind::Live
     {
         let is_outdated = snapshot.identity.written <= live.identity.written;
         snapshot_piece.trim(if is_outdated { &["Goal", "State"] } else { &[] }, &live_piece.text);
+        // Only its heading is left when the live handoff has said it all.
+        pieces.pop_if(|snapshot| snapshot.text.lines().count() <= 1);
     }
     pieces.extend(Piece::notes(ctx));
     Ok(compose(&pieces, &doubtful(ctx, &files, &found), settings.max_chars))

@@ -1,4 +1,4 @@
-//! A whole life in the real client: work, a compaction, `/clear`, and a second session beside it.
+//! Whole lives in the real client: work, a compaction, `/clear`, tmux and a second session.
 
 use tenter_testkit::Client;
 
@@ -85,4 +85,45 @@ fn work_survives_compaction_and_clear_and_stays_out_of_a_second_session() {
         [&live[0]["goal"], &live[1]["headless"]],
         [&json!("the importer speaks v2"), &json!(false)]
     );
+}
+
+#[test]
+fn the_manuals_handoff_keeps_the_goal_and_the_session_is_found_in_tmux() {
+    let Some(client) = Client::find() else { return };
+    // The manual's four, without `goal-pin`.
+    let hooks = [&HOOKS[4..], &["tmux-map", "tmux-name-sync"]].concat();
+    let sandbox = Sandbox::new().committed().installed(&hooks);
+    sandbox.write(SETTINGS, format!("[handoff]\ndir = {:?}", sandbox.path("~/handoffs")));
+    let file = sandbox.tenter(&["handoff", "path", "importer"]).stdout;
+    let focus = format!(
+        "tmux new-window cat; {} sessions focus importer; tmux list-windows -F '#S #D #F'",
+        binary("tenter").display()
+    );
+    let scenario = json!({
+        "args": ["--allowedTools", "Bash,Write"],
+        "turns": [
+            {"tool": "Write", "input": {"file_path": file.trim(), "content": "Next: the CSV reader."}},
+            {"text": "Handed off."},
+            {"text": "Carrying on."},
+            {"text": "<summary>Nothing.</summary>"},
+            {"tool": "Bash", "input": {"command": focus}},
+            {"text": "Found."},
+        ],
+        "keys": [
+            {"wait": "❯"}, {"sleep": 1},
+            {"type": "Port the importer"}, {"wait": "Handed off."}, {"sleep": 1},
+            {"type": "/rename importer"}, {"wait": "renamed"},
+            {"type": "/clear"}, {"wait": "Loaded the reboot handoff"},
+            {"type": "go on"}, {"wait": "Carrying on."}, {"sleep": 1},
+            {"type": "/compact"}, {"wait": "Loaded the last snapshot"},
+            {"type": "Find the pane"}, {"wait": "Found."},
+        ],
+    });
+    let report = client.play(&sandbox, &scenario, &[]);
+    let shown = report["requests"].to_string();
+    for text in ["Next: the CSV reader.", r"### Goal\n- Port the importer"] {
+        assert!(shown.contains(text), "no {text} in {report:#}");
+    }
+    let focused = report["tools"][1]["result"].as_str().unwrap();
+    assert!(focused.contains("attach -t %0") && focused.contains("importer %0 *"), "{focused}");
 }

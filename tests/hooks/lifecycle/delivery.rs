@@ -39,7 +39,7 @@ fn a_live_handoff_waits_for_its_client_to_clear_or_end() {
         .hook("precompact-handoff")
         .session("a")
         .client(&first)
-        .event("PreCompact", json!({"trigger": "auto"}));
+        .event("PreCompact", json!({"trigger": "manual", "custom_instructions": "Keep the plan"}));
     start(&sandbox, &new(), "second").assert_silent();
     work(&sandbox, &new(), "newer", "Something else");
 
@@ -58,6 +58,36 @@ fn a_live_handoff_waits_for_its_client_to_clear_or_end() {
     start(&sandbox.committed(), &new(), "c")
         .assert_says("Something else")
         .assert_says("HEAD has moved");
+}
+
+#[test]
+fn a_session_that_only_carries_on_hands_the_goal_down() {
+    let (sandbox, client) = (Sandbox::new().committed(), new());
+    let sessions = [
+        ("a", "Port the importer", "Port the importer"),
+        ("b", "go on", "Port the importer"),
+        ("c", "Pick up where we left off", "Port the importer"),
+        ("d", "Fix the tests", "Fix the tests"),
+        ("e", "ok, carry on with the rest", "Fix the tests"),
+    ];
+    for (id, request, goal) in sessions {
+        start(&sandbox, &client, id);
+        sandbox.hook("goal-pin").session(id).client(&client).prompt(request);
+        work(&sandbox, &client, id, request);
+        let live = sandbox.read(format!("{HANDOFFS}/live-{id}.md"));
+        assert!(live.contains(&format!("## Goal\n- {goal}\n\n")), "{live}");
+    }
+}
+
+#[test]
+fn a_snapshot_that_adds_nothing_to_the_live_handoff_is_left_out() {
+    let (sandbox, client) = (Sandbox::new().committed(), new());
+    sandbox.transcript_of("a").prompt("Port the importer");
+    let compacting = sandbox.hook("precompact-handoff").session("a").client(&client);
+    compacting.event("PreCompact", json!({"trigger": "auto"}));
+    work(&sandbox, &client, "a", "Now the writer");
+    let given = start(&sandbox, &client, "b").to_string();
+    assert!(given.contains("Port the importer") && !given.contains("snapshot"), "{given}");
 }
 
 #[test]
@@ -275,7 +305,7 @@ fn a_handoff_of_days_ago_is_still_read_where_it_can_matter() {
     for (id, request) in [("early", "The first job"), ("late", "The second job")] {
         work(&sandbox, &new(), id, request);
     }
-    let compaction = json!({"trigger": "auto"});
+    let compaction = json!({"trigger": "manual", "custom_instructions": "Keep the plan"});
     sandbox.hook("precompact-handoff").session("late").event("PreCompact", compaction);
     for (name, days) in [("live-idle", 8), ("live-early", 7), ("compact-late", 6), ("live-late", 5)]
     {
