@@ -95,7 +95,7 @@ pub fn write_bytes(path: &Path, bytes: &[u8]) -> Result<()> {
 ///
 /// The new value is added as a line, which is as safe as replacing the file and many times quicker.
 pub fn update<T: Stored + Default, R>(path: &Path, change: impl FnOnce(&mut T) -> R) -> Result<R> {
-    /// A reader could see a part of a line that is longer than a page.
+    /// A reader could find only a part of a first line that is longer than a page.
     const LONGEST_LINE: usize = 4 << 10;
     const FULL: usize = 16 << 10;
     let failed = |verb| move || format!("cannot {verb} {}", path.display());

@@ -90,6 +90,9 @@ impl Site {
             sandbox.write(format!("lib/part{}/module{it}.py", it / 100), "");
         }
         sandbox.write("pyproject.toml", "[tool.ruff]\n[tool.mypy]\n[tool.pytest.ini_options]\n");
+        let ignored =
+            "__pycache__/ *.py[cod] *.egg-info/ .venv/ /build/ dist/ .coverage.* *.log .DS_Store";
+        sandbox.write(".gitignore", ignored.replace(' ', "\n"));
         sandbox.write("src/sum.py", "a + b\n");
         // Git takes a file that is no older than the index for changed, and reads it.
         sandbox.sh("sleep 1; git config gc.auto 0; git add .; git commit -qm Save
@@ -361,7 +364,7 @@ impl Site {
         let (count, now) = (20 * self.scale as u32, jiff::Timestamp::now());
         let written = handoff.lines().find(|it| it.starts_with("written:")).unwrap();
         for it in 1..count {
-            let name = format!("earlier-{it}");
+            let name = format!("{it:08}-0000-4000-8000-000000000000");
             let then = now - Duration::from_hours(28 * 24) * it / count;
             let text = handoff.replace(written, &format!("written: {then}"));
             self.sandbox().write(file(&name), text.replace("earlier", &name));

@@ -74,7 +74,7 @@ fn deliver(ctx: &Context) -> Result<Verdict> {
     }
 
     let files = store.tidy();
-    let found = candidates(ctx, &store, &files, &me, &settings)?;
+    let found = candidates(ctx, &files, &me, &settings)?;
     let owned = || found.iter().filter(|(claim, _)| *claim != Claim::Doubtful);
     let mut loaded = Vec::new();
     let ticketed =
@@ -98,7 +98,8 @@ fn deliver(ctx: &Context) -> Result<Verdict> {
     }
     let mut pieces = loaded.iter().map(|it| Piece::of(it, &me)).collect::<Result<Vec<_>>>()?;
     if let Some(first) = loaded.iter().position(|it| it.identity.kind != Kind::Reboot) {
-        progress::inherit_goal(ctx, &pieces[first].text)?;
+        // The handoff is delivered whether or not its goal can be remembered.
+        let _ = progress::inherit_goal(ctx, &pieces[first].text);
     }
     if let ([.., live, snapshot], [.., live_piece, snapshot_piece]) = (&*loaded, &mut *pieces)
         && live.identity.kind == Kind::Live
@@ -124,7 +125,6 @@ fn take(ctx: &Context, reboot: &Handoff) -> Result<bool> {
 /// The handoffs that are young enough, not another's and not superseded, newest first.
 fn candidates(
     ctx: &Context,
-    store: &Store,
     files: &[(SystemTime, PathBuf)],
     me: &Identity,
     settings: &Settings,
@@ -166,7 +166,7 @@ fn candidates(
     let mut found: Vec<(Claim, Handoff)> = Vec::new();
     for (changed, file) in files {
         let is_superseded = |(claim, newer): &(Claim, Handoff)| {
-            *claim <= strongest && supersedes(store, &newer.identity, file, *changed)
+            *claim <= strongest && supersedes(&newer.identity, file, *changed)
         };
         if is_recent(*changed) || !found.iter().any(is_superseded) {
             found.extend(Handoff::open(file).and_then(|it| Some((claim(&it)?, it))));
@@ -181,14 +181,10 @@ fn is_recent(changed: SystemTime) -> bool {
 }
 
 /// Whether a file is the live or compact handoff of an earlier session, and so need not be read.
-fn supersedes(store: &Store, newer: &Identity, file: &Path, changed: SystemTime) -> bool {
-    let (start, session) = (files::name(file).split('-').next(), newer.session.as_deref());
-    let is_another = |kind: Kind| {
-        start == Some(kind.name()) && session.is_some_and(|it| *file != store.file_of(kind, it))
-    };
+fn supersedes(newer: &Identity, file: &Path, changed: SystemTime) -> bool {
     newer.kind != Kind::Reboot
         && Timestamp::try_from(changed).is_ok_and(|changed| changed < newer.written)
-        && [Kind::Live, Kind::Compact].into_iter().any(is_another)
+        && Store::session_of(file).is_some_and(|it| Some(it) != newer.session.as_deref())
 }
 
 /// Recent files that may be meant for this session, and reboot handoffs that nothing has stamped.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use tenter::files;
 use tenter::shell::is_among;
+use walkdir::{DirEntry, WalkDir};
 
 use super::checks::{Project, tree};
 
@@ -61,11 +62,11 @@ pub fn tests_of(project: &Project) -> Vec<PathBuf> {
     let homes = folder.ancestors().take_while(|dir| dir.starts_with(&project.root));
     let folders =
         homes.flat_map(entries).filter(|it| is_test_folder(files::name(it)) && it.is_dir());
-    let apart: Vec<_> = folders
-        .flat_map(|it| tree::walk(&it))
-        .map(|it| it.into_path())
-        .filter(|it| is_its(it))
-        .collect();
+    // Compiling the ignore rules takes longer than asking git about the few files that fit.
+    let is_own = |it: &DirEntry| !(it.file_type().is_dir() && tree::is_foreign(it.file_name()));
+    let within = folders.flat_map(|it| WalkDir::new(it).into_iter().filter_entry(is_own)).flatten();
+    let apart: Vec<_> =
+        within.map(DirEntry::into_path).filter(|it| is_its(it) && !project.ignores(it)).collect();
     // Of several with the same name, those that mirror the most of the source's folders.
     let likeness = |test: &Path| {
         let own = test

@@ -82,6 +82,14 @@ impl Store {
         self.dir.join(format!("{}-{}.md", kind.name(), text::file_name(session)))
     }
 
+    /// The session of such a file, going by its name. The client's ids are UUIDs, so a name that a
+    /// person chose gives none.
+    pub fn session_of(file: &Path) -> Option<&str> {
+        let (kind, id) = files::name(file).strip_suffix(".md")?.split_once('-')?;
+        let is_id = id.len() == 36 && id.bytes().all(|it| it.is_ascii_hexdigit() || it == b'-');
+        (is_id && [Kind::Live, Kind::Compact].map(Kind::name).contains(&kind)).then_some(id)
+    }
+
     /// Where to write a reboot handoff: a name that is free, in a folder that now exists.
     /// The slug is by default the session's name, else the project's.
     pub fn reboot_path(&self, ctx: &Context, slug: Option<&str>) -> Result<PathBuf> {

@@ -221,6 +221,16 @@ fn what_was_staged_comes_back_beside_the_work_tree() {
 }
 
 #[test]
+fn a_staged_file_that_did_not_fit_is_named_and_stays_out_of_the_index() {
+    let sandbox =
+        Sandbox::new().committed().file("~/.claude/tenter.toml", "firewall.max_copy_mb = 1");
+    sandbox.sh("echo small > a; head -c 2000000 /dev/zero > big; git add .; rm a big");
+    run(&sandbox, "git reset -q --hard && git prune --expire=now");
+    sandbox.tenter(&["undo"]).assert_says("all but big are back");
+    assert_eq!(sandbox.sh("git commit -qm Save; git show HEAD:a; git ls-files"), "small\na\n");
+}
+
+#[test]
 fn a_declined_discard_leaves_the_index_alone() {
     let sandbox = Sandbox::new().file("a", "1\n").committed();
     sandbox.sh("echo 2 > a; git add a");

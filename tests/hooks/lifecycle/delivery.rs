@@ -295,26 +295,31 @@ fn a_complete_block_still_gets_a_ticket_which_lasts_a_week() {
 #[test]
 fn a_handoff_of_days_ago_is_still_read_where_it_can_matter() {
     let (sandbox, idle) = (Sandbox::new().committed(), new());
-    let age = |name: &str, days: u64| {
-        let file = format!("{HANDOFFS}/{name}.md");
+    let [holiday, early, late] = [1, 2, 3].map(|it| format!("{it:08}-0000-4000-8000-000000000000"));
+    let age = |kind: &str, id: &str, days: u64| {
+        let file = format!("{HANDOFFS}/{kind}-{id}.md");
         let then = jiff::Timestamp::now() - Duration::from_hours(24 * days);
         sandbox.sh(&format!("perl -pi -e 's/^written: .*/written: {then}/' {file}"));
         age_file(&sandbox.path(file), days);
     };
-    work(&sandbox, &idle, "idle", "Left open over a holiday");
-    for (id, request) in [("early", "The first job"), ("late", "The second job")] {
+    work(&sandbox, &idle, &holiday, "Left open over a holiday");
+    for (id, request) in [(&early, "The first job"), (&late, "The second job")] {
         work(&sandbox, &new(), id, request);
     }
     let compaction = json!({"trigger": "manual", "custom_instructions": "Keep the plan"});
-    sandbox.hook("precompact-handoff").session("late").event("PreCompact", compaction);
-    for (name, days) in [("live-idle", 8), ("live-early", 7), ("compact-late", 6), ("live-late", 5)]
-    {
-        age(name, days);
-    }
+    sandbox.hook("precompact-handoff").session(&late).event("PreCompact", compaction);
+    let by_hand = format!("{HANDOFFS}/live-migration.md");
+    sandbox.write(&by_hand, "Written by hand");
+    stamp(&sandbox, &new(), &by_hand);
+    age("live", &holiday, 8);
+    age("live", &early, 7);
+    age("compact", &late, 6);
+    age("live", "migration", 6);
+    age("live", &late, 5);
 
     let started = note(&start(&sandbox, &new(), "a"));
     assert!(started.contains("The second job") && started.contains("## Snapshot"));
-    assert!(!started.contains("The first job"));
+    assert!(started.contains("Written by hand") && !started.contains("The first job"));
     let hook = sandbox.hook("sessionstart-handoff").session("b").client(&idle);
     hook.session_start("clear").assert_says("Left open over a holiday");
 }

@@ -78,8 +78,12 @@ impl<'a> Project<'a> {
         files::one_line(&self.ctx.dirs.show(&self.file))
     }
 
-    /// Whether git ignores the file. This starts git, so ask it last.
+    /// Whether git ignores the file. This may start git, so ask it last.
     pub fn is_ignored(&self) -> bool {
-        Repo::at(&self.top).is_some_and(|repo| repo.is_left_out(&self.file))
+        self.ignores(&self.file)
+    }
+
+    pub fn ignores(&self, file: &Path) -> bool {
+        Repo::at(&self.top).is_some_and(|repo| repo.is_left_out(file))
     }
 }

@@ -26,9 +26,7 @@ pub fn is_foreign(name: &OsStr) -> bool {
 pub fn walk(root: &Path) -> impl Iterator<Item = DirEntry> + use<> {
     let is_dir = |entry: &DirEntry| entry.file_type().is_some_and(|it| it.is_dir());
     let mut walk = WalkBuilder::new(root);
-    // Finding the user's own ignore file takes longer than most walks.
     walk.hidden(false)
-        .git_global(false)
         .ignore(false)
         .filter_entry(move |entry| !(is_dir(entry) && is_foreign(entry.file_name())));
     walk.build().flatten()

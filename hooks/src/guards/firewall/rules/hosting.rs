@@ -17,7 +17,7 @@ pub const TOOLS: &[Tool] = &[
             .examples(&["gh repo delete a/b --yes", "glab release delete v1", "glab issue del 1", "glab mr delete 1", "tea repos rm --name a"], &["glab mr close 1", "tea repos ls", "gh repo view a/b", "gh cache delete --all", "gh issue create --title delete"]),
         ask("forge.sync-force", "repo sync", "overwrites a branch with another repository's").with("--force").examples(&["gh repo sync a/b --force"], &["gh repo sync a/b"]),
         ask("forge.api-delete", "api", "deletes something on the forge for good").does(api)
-            .examples(&["gh api -X DELETE repos/a/b", "gh api --method DELETE repos/a/b/git/refs/heads/main", "gh api -X DELETE repos/a/comments", "gh api -X DELETE repos/a/b/git/refs/heads/labels"],
+            .examples(&["gh api -X DELETE repos/a/b", "gh api --method DELETE repos/a/b/git/refs/heads/main", "gh api -X DELETE repos/a/comments", "gh api -X DELETE \"repos/$OWNER/notes\"", "glab api -X DELETE projects/1/wikis/notes", "gh api -X DELETE repos/a/b/git/refs/heads/labels"],
                 &["gh api repos/a/b", "gh api -X DELETE repos/a/b/issues/1/labels/bug", "gh api -X DELETE \"repos/$REPO/labels/bug\"", "gh api -X DELETE repos/a/b/issues/1/lock",
                 "gh api -X DELETE '/repos/a/b/actions/caches?key=a'", "glab api -X DELETE projects/1/issues/2/award_emoji/3"]),
         ask("forge.api-force", "api", "overwrites a branch on the forge").does(forces_ref)

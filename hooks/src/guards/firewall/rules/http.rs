@@ -16,6 +16,7 @@ pub const TOOLS: &[Tool] = &[
                 "curl -X DELETE https://api.github.com/repos/a/b/git/refs/heads/main", "curl -X DELETE https://gitlab.com/api/v4/projects/1/repository/branches/main",
                 "curl -X DELETE \"https://api.cloudflare.com/client/v4/accounts/$ID/r2/buckets/a\"", "curl -X DELETE https://api.digitalocean.com/v2/kubernetes/clusters/1",
                 "curl -X DELETE https://api.heroku.com/apps/a/addons/db", "curl -X DELETE localhost:6333/collections/a",
+                "curl -X DELETE \"https://me:$TOKEN@api.github.com:443/repos/a/b\"", "curl -X DELETE \"https://api.heroku.com/$WHAT\"",
                 "curl -X DELETE https://api.vercel.com/v9/projects/a", "https DELETE gitlab.example.com/api/v4/projects/1/repository/branches/main"],
                 &["xh --offline delete :9200/orders", "curl -X DELETE localhost:5984/_session", "curl -X DELETE localhost:8108/collections/a/documents/1",
                 "curl -X DELETE localhost:9200/orders/_doc/1", "curl -X DELETE localhost:9200/_pit", "http -a me:word :9200/orders", "curl -X DELETE localhost:3000/api/items/1",
@@ -82,14 +83,16 @@ impl Address<'_> {
 
     fn names_something_whole(&self) -> bool {
         let parts: Vec<_> = self.path.split('/').filter(|it| !it.is_empty()).collect();
+        let is_any = matches!(parts[..], [only] if !is_known(only));
         let fits = |pattern: &str| {
-            pattern.split('/').count() == parts.len()
-                && pattern.split('/').zip(&parts).all(|(choice, part)| is_one_of(choice, part))
+            is_any
+                || pattern.split('/').count() == parts.len()
+                    && pattern.split('/').zip(&parts).all(|(choice, part)| is_one_of(choice, part))
         };
         let is_listed = WHOLE_THINGS
             .iter()
             .any(|(marks, paths)| self.is_at(marks) && paths.split(' ').any(fits));
-        let is_forge = self.host == "api.github.com"
+        let is_forge = Url::parse(self.host).is_some_and(|it| it.host == "api.github.com")
             || self.is_at("github gitlab") && matches!(parts[..], ["api", "v3" | "v4", ..]);
         match parts[..] {
             _ if is_forge => !is_routine_on_forge(self.path),
@@ -137,12 +140,16 @@ pub fn is_routine_on_forge(path: &str) -> bool {
     const ROUTINE: &str = "artifacts assignees award_emoji caches comments dependencies following labels lock notes notifications \
         reactions requested_reviewers reviews star starred sub_issue subscription todos";
     const BEFORE_A_NAME: &str =
-        "branches contents environments files packages refs secrets tags variables";
+        "branches contents environments files packages refs secrets tags teams variables wikis";
     let parts: Vec<_> = path.split('?').next().unwrap_or(path).split('/').collect();
     let owner = parts.iter().position(|part| is_among("repos orgs projects groups", part));
     let names = match owner.map(|at| &parts[at..]) {
         // One variable often holds both the owner and the repository.
-        Some(["repos", owner, _, rest @ ..]) if is_known(owner) => rest,
+        Some(["repos", owner, name, rest @ ..])
+            if is_known(owner) || rest.is_empty() && *name != "subscription" =>
+        {
+            rest
+        }
         Some([_, _, rest @ ..]) => rest,
         _ => &parts,
     };

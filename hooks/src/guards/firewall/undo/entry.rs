@@ -1,5 +1,6 @@
 //! What is recorded about one command. The contents lie beside it, each under its digest.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use jiff::Timestamp;
@@ -59,11 +60,12 @@ pub enum Item {
         commit: String,
         pack: Option<String>,
     },
-    /// `blobs` are the digests of their contents.
     Staged {
         repo: ExactPath,
         files: Vec<Indexed>,
-        blobs: Vec<String>,
+        /// The digest of each blob's copy, by its id. One that did not fit has none.
+        #[serde(default)]
+        blobs: BTreeMap<String, String>,
     },
 }
 
@@ -98,12 +100,12 @@ impl Item {
     }
 
     /// The digests of the contents that it needs.
-    pub fn contents(&self) -> &[String] {
+    pub fn contents(&self) -> Vec<&String> {
         match self {
-            Self::File { content, .. } => std::slice::from_ref(content),
-            Self::Ref { pack, .. } | Self::Stash { pack, .. } => pack.as_slice(),
-            Self::Staged { blobs, .. } => blobs,
-            Self::Link { .. } | Self::Folder { .. } => &[],
+            Self::File { content, .. } => vec![content],
+            Self::Ref { pack, .. } | Self::Stash { pack, .. } => pack.iter().collect(),
+            Self::Staged { blobs, .. } => blobs.values().collect(),
+            Self::Link { .. } | Self::Folder { .. } => Vec::new(),
         }
     }
 

@@ -193,9 +193,10 @@ fn put_back(store: &Store, item: &Item) -> Result<()> {
             git(&["stash", "store", "-m", &subject, commit], Stdio::null())
         }
         Item::Staged { files, blobs, .. } => {
-            for batch in blobs.chunks(500) {
+            let repo = repo()?;
+            for batch in Vec::from_iter(blobs.values()).chunks(500) {
                 let copies = batch.iter().map(|it| std::path::absolute(store.content(it)));
-                let mut write = repo()?.command();
+                let mut write = repo.command();
                 write.args(["hash-object", "-w", "--no-filters", "--"]);
                 write.args(copies.collect::<Result<Vec<_>, _>>()?);
                 ensure!(write.output()?.status.success(), "its copy is gone");
@@ -208,8 +209,15 @@ fn put_back(store: &Store, item: &Item) -> Result<()> {
                 ]
                 .concat()
             };
-            let records: Vec<_> = files.iter().flat_map(record).collect();
-            git(&["update-index", "-z", "--index-info"], process::file_holding(&records)?.into())
+            let (whole, lost): (Vec<_>, Vec<_>) = files.iter().partition(|it| {
+                blobs.contains_key(&it.blob) || repo.git(["cat-file", "-e", &it.blob]).is_ok()
+            });
+            let records: Vec<_> = whole.into_iter().flat_map(record).collect();
+            git(&["update-index", "-z", "--index-info"], process::file_holding(&records)?.into())?;
+            let names: Vec<_> = lost.iter().map(|it| it.path.to_string_lossy()).collect();
+            let names = text::excerpt(&names.join(", "), 300);
+            ensure!(lost.is_empty(), "all but {names} are back. Of those there is no copy");
+            Ok(())
         }
         Item::Folder { .. } => {
             if path.symlink_metadata().is_ok() {

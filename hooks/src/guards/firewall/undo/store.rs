@@ -1,6 +1,6 @@
 //! The private folder of copies. One lock covers saving and pruning, so neither undoes the other.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::fs::PermissionsExt;
@@ -161,16 +161,13 @@ impl Store {
                     pack: pack(repo, commit, &dropped).map_or(Ok(None), |it| keep(&it))?,
                 },
                 AtRisk::Staged { repo, files } => {
-                    let source = Repo::at(repo);
-                    let blobs =
-                        files.iter().filter_map(|it| source.as_ref()?.blob(it.blob.as_ref()));
-                    Item::Staged {
-                        repo: repo.clone().into(),
-                        files: files.clone(),
-                        blobs: blobs
-                            .filter_map(|it| keep(&it).transpose())
-                            .collect::<Result<_>>()?,
+                    let (source, mut blobs) = (Repo::at(repo), BTreeMap::new());
+                    for id in files.iter().map(|it| &it.blob).collect::<BTreeSet<_>>() {
+                        let blob = source.as_ref().and_then(|it| it.blob(id.as_ref()));
+                        let copy = blob.map_or(Ok(None), |it| keep(&it))?;
+                        blobs.extend(copy.map(|digest| (id.clone(), digest)));
                     }
+                    Item::Staged { repo: repo.clone().into(), files: files.clone(), blobs }
                 }
             });
         }
