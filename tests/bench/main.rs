@@ -56,8 +56,7 @@ fn main() {
 fn row(track: &Track, work: &str, ours: Entrant, others: Vec<(&str, Entrant)>) {
     let memory = ours.memory().map(|it| format!("{it:.1}")).unwrap_or_default();
     let (names, others): (Vec<_>, Vec<_>) = others.into_iter().unzip();
-    // The first to start takes the cold caches that a large peer leaves.
-    let mut entrants: Vec<_> = [track.floor(), ours].into_iter().chain(others).collect();
+    let mut entrants: Vec<_> = [track.primer(), ours].into_iter().chain(others).collect();
     let times = &race(&mut entrants, Duration::from_secs(3), || ())[1..];
     let ratios: Vec<_> =
         times[1..].iter().map(|other| format!("{:.2}", times[0] / other)).collect();

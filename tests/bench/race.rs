@@ -36,7 +36,8 @@ impl Track {
         sandbox.sh(
             "mkdir ~/bin; for it in git sh bash; do ln -s \"$(command -v $it)\" ~/bin/; done
             echo 'int main(void) { return 0; }' > ~/floor.c
-            cc -O2 -static -o ~/bin/floor ~/floor.c || cc -O2 -o ~/bin/floor ~/floor.c",
+            cc -O2 -static -o ~/bin/floor ~/floor.c || cc -O2 -o ~/bin/floor ~/floor.c
+            cp ~/bin/floor ~/primer",
         );
         Self { sandbox, filters: std::env::args().skip(1).collect() }
     }
@@ -64,6 +65,11 @@ impl Track {
     /// A static program that does nothing: the least that any hook can cost.
     pub fn floor(&self) -> Entrant {
         self.enter(&self.any(self.sandbox.path("~/bin/floor")), "")
+    }
+
+    /// Goes first in a turn, to take the cold caches. The floor itself would warm its own pages.
+    pub fn primer(&self) -> Entrant {
+        self.enter(&self.any(self.sandbox.path("~/primer")), "")
     }
 
     pub fn enter(&self, program: &Program, input: impl AsRef<[u8]>) -> Entrant {

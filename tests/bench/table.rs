@@ -210,8 +210,7 @@ impl<'a> Trial<'a> {
         let megabytes = peak.map(|it| (it, 8.0 + 3.0 * self.input.len() as f64 / 1e6));
         reset();
 
-        // The first floor takes the cold caches that a reset leaves.
-        let mut entrants = vec![site.track.floor(), site.track.floor(), ours];
+        let mut entrants = vec![site.track.primer(), site.track.floor(), ours];
         entrants.extend(awaited.into_iter().map(|it| it.entrant));
         if let Like(args) = target {
             entrants.push(site.track.enter(&site.track.any("git".into()).args(args), ""));
