@@ -132,13 +132,11 @@ impl Goal {
 }
 
 fn names_a_goal(ctx: &Context, prompt: &Prompt) -> bool {
-    prompt.prose().words().len() >= 4 && !only_carries_on(ctx, prompt)
-}
-
-/// "Go on" or "Pick up where we left off", which must not stand against the goal in a handoff.
-pub fn only_carries_on(ctx: &Context, prompt: &Prompt) -> bool {
-    let said = prompt.prose();
-    said.is_wholly(GO_AHEADS, COURTESY) || said.words().len() < 8 && gate::refers_back(ctx, prompt)
+    match prompt.prose().words().len() {
+        ..4 => false,
+        4..8 if gate::refers_back(ctx, prompt) => false,
+        _ => !prompt.prose().is_wholly(GO_AHEADS, COURTESY),
+    }
 }
 
 fn check(ctx: &Context) -> Result<Verdict> {

@@ -2,13 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 use tenter::git::{Listing, Repo};
+use tenter::handoff::{Handoff, Kind};
 use tenter::ledger::Ledger;
 use tenter::prelude::*;
-use tenter::prose::Prompt;
+use tenter::prose::{COURTESY, GO_AHEADS, Prompt};
 use tenter::text;
 use tenter::transcript::Row;
 
-use super::goal_pin::{Goal, only_carries_on};
+use super::goal_pin::Goal;
 
 const MAX_REQUEST: usize = 200;
 /// How many requests are remembered, and so the most that a handoff can list.
@@ -66,11 +67,15 @@ struct Inherited {
 }
 session_state!(Inherited in "inherited", version 1);
 
-/// Remembers the goal of a live handoff or a snapshot that the session is given.
-pub fn inherit_goal(ctx: &Context, handoff: &str) -> Result<()> {
-    let mut lines = handoff.lines().skip_while(|line| !matches!(*line, "## Goal" | "### Goal"));
-    let goal = lines.nth(1).and_then(|line| line.strip_prefix("- "));
-    ctx.session().update(|it: &mut Inherited| it.goal = goal.map(Into::into))
+/// Remembers the goal of a handoff that the session is given. A reboot handoff has none, and may be
+/// about other work than its writer's, so the goal is to follow it.
+pub fn inherit_goal(ctx: &Context, handoff: &Handoff, text: &str) -> Result<()> {
+    let mut lines = text.lines().skip_while(|line| !matches!(*line, "## Goal" | "### Goal"));
+    let goal = match handoff.identity.kind {
+        Kind::Reboot => Some(format!("Carry on from {}", ctx.dirs.show_whole(&handoff.file))),
+        _ => lines.nth(1).and_then(|line| line.strip_prefix("- ")).map(Into::into),
+    };
+    ctx.session().update(|it: &mut Inherited| it.goal = goal)
 }
 
 /// The pinned goal and detours. Until one is pinned, the first request stands for the goal, unless
@@ -80,7 +85,9 @@ pub fn goal(ctx: &Context, requests: &Requests) -> Vec<String> {
     let detours = detours.iter().map(|detour| format!("Detour: {detour}"));
     let inherited = || {
         let Inherited { goal } = ctx.session().peek();
-        let is_continued = |first| Prompt::typed(first).is_some_and(|it| only_carries_on(ctx, &it));
+        let is_continued = |first| {
+            Prompt::typed(first).is_some_and(|it| it.prose().is_wholly(GO_AHEADS, COURTESY))
+        };
         goal.filter(|_| requests.first.as_deref().is_none_or(is_continued))
     };
     text.or_else(inherited).or(requests.first.clone()).into_iter().chain(detours).collect()

@@ -97,9 +97,9 @@ fn deliver(ctx: &Context) -> Result<Verdict> {
         }
     }
     let mut pieces = loaded.iter().map(|it| Piece::of(it, &me)).collect::<Result<Vec<_>>>()?;
-    if let Some(first) = loaded.iter().position(|it| it.identity.kind != Kind::Reboot) {
+    if let Some(first) = loaded.first() {
         // The handoff is delivered whether or not its goal can be remembered.
-        let _ = progress::inherit_goal(ctx, &pieces[first].text);
+        let _ = progress::inherit_goal(ctx, first, &pieces[0].text);
     }
     if let ([.., live, snapshot], [.., live_piece, snapshot_piece]) = (&*loaded, &mut *pieces)
         && live.identity.kind == Kind::Live

@@ -62,11 +62,7 @@ pub fn tests_of(project: &Project) -> Vec<PathBuf> {
     let homes = folder.ancestors().take_while(|dir| dir.starts_with(&project.root));
     let folders =
         homes.flat_map(entries).filter(|it| is_test_folder(files::name(it)) && it.is_dir());
-    // Compiling the ignore rules takes longer than asking git about the few files that fit.
-    let is_own = |it: &DirEntry| !(it.file_type().is_dir() && tree::is_foreign(it.file_name()));
-    let within = folders.flat_map(|it| WalkDir::new(it).into_iter().filter_entry(is_own)).flatten();
-    let apart: Vec<_> =
-        within.map(DirEntry::into_path).filter(|it| is_its(it) && !project.ignores(it)).collect();
+    let apart: Vec<_> = folders.flat_map(|it| files_in(&it, project, is_its)).collect();
     // Of several with the same name, those that mirror the most of the source's folders.
     let likeness = |test: &Path| {
         let own = test
@@ -81,6 +77,20 @@ pub fn tests_of(project: &Project) -> Vec<PathBuf> {
     tests.extend(apart.into_iter().filter(|it| Some(likeness(it)) == best));
     tests.sort();
     tests
+}
+
+/// The wanted files under a folder, without those that are ignored.
+fn files_in(folder: &Path, project: &Project, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+    const SMALL: usize = 1000;
+    let is_own = |it: &DirEntry| !(it.file_type().is_dir() && tree::is_foreign(it.file_name()));
+    let mut all = WalkDir::new(folder).into_iter().filter_entry(is_own).flatten();
+    let found: Vec<_> =
+        all.by_ref().take(SMALL).map(DirEntry::into_path).filter(|it| is_wanted(it)).collect();
+    // Compiling the ignore rules takes longer than all this, and committed files need none.
+    if all.next().is_none() && project.has_committed(&found) {
+        return found;
+    }
+    tree::walk(folder).map(|it| it.into_path()).filter(|it| is_wanted(it)).collect()
 }
 
 /// Where a test for the project's file would go.

@@ -16,7 +16,7 @@ pub const GO_AHEADS: &[&str] = &[
     "one more [time|try]",
     "finish [it] [up|off] $",
     "dont stop",
-    "pick [it] [back] up where you left off",
+    "pick [it] [back] up where you|we left off",
     "keep on $",
     "ship it",
     "get on with it",
@@ -35,7 +35,7 @@ pub const COURTESY: &[&str] = &[
     "once more",
     "with it|that|this",
     "with the rest|plan|work",
-    "[from] where you left off",
+    "[from] where you|we left off",
     "as planned",
     "working",
 ];

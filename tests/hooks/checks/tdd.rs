@@ -81,3 +81,12 @@ fn it_notes_once_or_blocks_up_to_its_cap() {
     attempt("b.ts").only_notices("now pass");
     attempt("b.ts").assert_silent();
 }
+
+#[test]
+fn an_ignored_copy_is_no_test_and_a_committed_one_is() {
+    let project =
+        Sandbox::new().file(".gitignore", "tmp/\n").file("tests/test_a.py", "").committed();
+    project.write("tests/tmp/test_b.py", "");
+    edit(&project, "a.py").assert_silent();
+    edit(&project, "b.py").assert_says("has no test");
+}

@@ -137,30 +137,6 @@ fn earlier_calls_count_both_ways() {
 }
 
 #[test]
-fn a_folder_that_a_container_mounts_is_judged_by_what_it_holds() {
-    let sandbox = fixture();
-    let run = |mounts: &str, command: &str| format!("docker run --rm {mounts} node:20 {command}");
-    let here = "-v \"$PWD\":/app -w /app";
-    let build = run(here, "rm -rf dist");
-    for (stopped, harmless) in [
-        (run(here, "rm -rf drafts"), build.clone()),
-        (run(here, "sh -c 'rm -rf /app/*'"), run(here, "sh -c 'cd /app && rm -rf dist/*'")),
-        (run(here, "sh -c 'mv notes.md dist && rm -rf dist'"), build.clone()),
-        (run(here, "ssh db rm -rf /app/dist"), run("-v .:/w:z", "rm -rf /w/dist")),
-        (run(&format!("{here} -v uploads:/app/dist"), "rm -rf dist"), build.clone()),
-        (run(&format!("{here} -v uploads:/app/dist/up"), "rm -rf dist"), build.clone()),
-        (run("-v \"$DIR\":/app", "rm -rf /app/dist"), build.clone()),
-        (format!("DOCKER_HOST=ssh://db {build}"), build.clone()),
-        (
-            run("--mount type=bind,src=$HOME,dst=/h", "rm -rf /h"),
-            run("--mount type=bind,source=$(pwd),target=/h", "rm -rf /h/dist"),
-        ),
-    ] {
-        tells_apart(&firewall_in(&sandbox, "shop"), &[(&stopped, &harmless)]);
-    }
-}
-
-#[test]
 fn a_search_is_judged_by_what_it_would_find() {
     let sandbox = fixture();
     tells_apart(

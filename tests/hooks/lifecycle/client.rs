@@ -121,7 +121,7 @@ fn the_manuals_handoff_keeps_the_goal_and_the_session_is_found_in_tmux() {
     });
     let report = client.play(&sandbox, &scenario, &[]);
     let shown = report["requests"].to_string();
-    for text in ["Next: the CSV reader.", r"### Goal\n- Port the importer"] {
+    for text in ["Next: the CSV reader.", r"### Goal\n- Carry on from "] {
         assert!(shown.contains(text), "no {text} in {report:#}");
     }
     let focused = report["tools"][1]["result"].as_str().unwrap();

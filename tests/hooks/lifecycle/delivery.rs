@@ -69,6 +69,7 @@ fn a_session_that_only_carries_on_hands_the_goal_down() {
         ("c", "Pick up where we left off", "Port the importer"),
         ("d", "Fix the tests", "Fix the tests"),
         ("e", "ok, carry on with the rest", "Fix the tests"),
+        ("f", "Continue yesterday's work on billing", "Continue yesterday's work on billing"),
     ];
     for (id, request, goal) in sessions {
         start(&sandbox, &client, id);

@@ -80,10 +80,13 @@ impl<'a> Project<'a> {
 
     /// Whether git ignores the file. This may start git, so ask it last.
     pub fn is_ignored(&self) -> bool {
-        self.ignores(&self.file)
+        Repo::at(&self.top).is_some_and(|repo| repo.is_left_out(&self.file))
     }
 
-    pub fn ignores(&self, file: &Path) -> bool {
-        Repo::at(&self.top).is_some_and(|repo| repo.is_left_out(file))
+    /// Whether the last commit has each of these files.
+    pub fn has_committed(&self, files: &[PathBuf]) -> bool {
+        let repo = Repo::at(&self.top);
+        let has = |file| repo.as_ref().is_some_and(|it| it.is_in_head(file));
+        files.iter().all(|file| file.strip_prefix(&self.top).is_ok_and(has))
     }
 }

@@ -11,11 +11,6 @@ pub fn join_words(words: &[Arg]) -> String {
     words.iter().map(Arg::as_str).collect::<Vec<_>>().join(" ")
 }
 
-fn tool_in(image: &str) -> Option<Arg> {
-    let name = image.split([':', '@']).next()?.trim_start_matches("docker.io/");
-    IMAGES.iter().find(|(it, _)| *it == name).map(|(_, tool)| (*tool).into())
-}
-
 impl Wrapper {
     /// The wrapper's own flags and the words after them, if this call is a use of it.
     fn read<'a>(&self, call: &'a Call) -> Option<(Flags<'a>, &'a [Arg])> {
@@ -45,6 +40,17 @@ impl Wrapper {
         }
         (!flags.has(self.unless) && !flags.has("--help")).then_some((flags, rest))
     }
+
+    /// The tool that a container's image starts, and its arguments. `rest` lacks its first flags.
+    fn image<'a>(&self, call: &'a Call, rest: &[Arg]) -> Option<(Arg, &'a [Arg])> {
+        let is_docker = self.place == Place::Throwaway && !self.uses_dashes;
+        let before = is_docker.then(|| &call.args[..call.args.len() - rest.len()])?;
+        before.iter().enumerate().find_map(|(at, image)| {
+            let name = image.split([':', '@']).next()?.trim_start_matches("docker.io/");
+            let (_, tool) = IMAGES.iter().find(|(it, _)| *it == name)?;
+            Some(((*tool).into(), &call.args[at + 1..]))
+        })
+    }
 }
 
 impl Walker<'_> {
@@ -56,12 +62,10 @@ impl Walker<'_> {
         }
         let (wrapper, (flags, words)) =
             WRAPPERS.iter().find_map(|it| Some((it, it.read(call)?)))?;
-        let of_image = || {
-            let before = call.args[..call.args.len() - words.len()].iter();
-            before.filter(|_| wrapper.place == Place::Throwaway).find_map(|it| tool_in(it))
+        let (entrypoint, words) = match flags.value("--entrypoint") {
+            None if let Some((tool, args)) = wrapper.image(call, words) => (Some(tool), args),
+            given => (given.filter(|it| !it.is_empty()).cloned(), words),
         };
-        let entrypoint = flags.value("--entrypoint").cloned().or_else(of_image);
-        let entrypoint = entrypoint.filter(|it| !it.is_empty());
         let mut words: Vec<_> = entrypoint.into_iter().chain(words.iter().cloned()).collect();
         if call.program() == "hatch" {
             drop_environment(&mut words);

@@ -34,10 +34,7 @@ impl Moment<'_> {
         // A date or a number in a name may be any of those that are there.
         let is_pattern = word.is_glob && glob::is_pattern(word) || word.contains(SOME_NAME);
         let path = self.call.path(&word.replace(SOME_NAME, "*"));
-        let on_host = self.on_host(&path);
-        let is_visible = self.call.is_local() || on_host.is_some();
-        let path = on_host.unwrap_or(path);
-        if !is_visible || !is_known(&path.to_string_lossy()) {
+        if !self.call.is_local() || !is_known(&path.to_string_lossy()) {
             let is_output = word.chars().all(is_unknown) && self.line.producer(word).is_some();
             let is_sweep = is_pattern || is_output || word.is_glob && !is_known(word);
             return Ok(vec![Target::Unseen { path: self.with_home(&normalize(&path)), is_sweep }]);
@@ -52,16 +49,6 @@ impl Moment<'_> {
             found: found.iter().map(|it| real(it)).collect(),
             is_all,
         }])
-    }
-
-    /// Where a path in a container lies on this machine. What is moved in there is not followed.
-    fn on_host(&self, path: &Path) -> Option<PathBuf> {
-        let (mounts, path) = (self.call.mounts.as_ref()?, normalize(path));
-        let moves = self.line.calls.iter().any(|it| !it.is_local() && it.program() == "mv");
-        let folder = Some(swept_folder(&path).0).filter(|_| !moves)?;
-        let rest = path.strip_prefix(folder).ok()?;
-        Some(mounts.on_host(folder)?.iter().chain(rest).collect())
-            .filter(|it: &PathBuf| is_known(&it.to_string_lossy()))
     }
 
     /// What a list names, wherever that is.

@@ -200,7 +200,7 @@ impl Moment<'_> {
     }
 
     /// Whether a folder that can be made again must still be looked through.
-    fn holds_precious(&self, path: &Path) -> bool {
+    pub(super) fn holds_precious(&self, path: &Path) -> bool {
         let has_database = || {
             std::fs::read_dir(path)
                 .into_iter()

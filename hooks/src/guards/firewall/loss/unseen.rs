@@ -13,6 +13,18 @@ use super::zones::{self, Zone, is_account_file};
 use super::{Loss, Moment, Weight};
 
 impl Moment<'_> {
+    /// Whether a container's path is, on this machine, something that the project ignores and makes again.
+    fn is_mounted_output(&self, path: &Path) -> bool {
+        let on_host = self.call.mounts.as_ref().and_then(|it| it.on_host(path));
+        on_host.map(|it| resolve(&it)).is_some_and(|path| {
+            matches!(self.zones.of(&path), Zone::Project(_))
+                && self.is_regenerable(&path, false)
+                && self.checkout(&path).is_some_and(|it| it.seems_ignored(&path))
+                && !self.holds_precious(&path)
+                && self.line.calls.iter().all(|it| it.program() != "mv")
+        })
+    }
+
     /// A path that cannot be looked at is judged by what is known of its name.
     pub(super) fn unseen(&self, path: &Path, is_sweep: bool, deed: Deed) -> Option<Loss> {
         let (folder, is_all) = swept_folder(path);
@@ -36,7 +48,8 @@ impl Moment<'_> {
             || is_litter && deed != Deed::DeleteTree
             || self.call.is_local()
                 && matches!(zone, Zone::Project(_))
-                && self.is_regenerable(&resolve(folder), false);
+                && self.is_regenerable(&resolve(folder), false)
+            || self.is_mounted_output(folder);
         let is_broad = deed == Deed::DeleteTree || is_sweep && deed == Deed::Delete;
         let is_dear =
             !self.call.is_local() && (regenerable::is_precious(path) || is_account_file(path));

@@ -9,9 +9,9 @@ use super::databases::{BACK_UP, sql};
 
 #[rustfmt::skip]
 pub const TOOLS: &[Tool] = &[
-    Tool { programs: "curl http https xh", valued: "-X -H -d -u -o -w --request --header --data --data-binary --data-raw --json --user", instead: "Take a snapshot first, and let the user confirm.", rules: &[
+    Tool { programs: "curl http https xh", valued: "-X -H -d -u -o -w --request --header --data --data-binary --data-raw --user", instead: "Take a snapshot first, and let the user confirm.", rules: &[
         ask("http.delete", "", "deletes a whole index, database or hosted resource").without("--offline --curl --curl-long").does(delete)
-            .examples(&["curl -X DELETE localhost:9200/orders", "curl -XDELETE https://api.github.com/repos/a/b", "http -a me:word DELETE :9200/orders", "xh delete :9200/orders -h",
+            .examples(&["curl -X DELETE localhost:9200/orders", "curl -XDELETE https://api.github.com/repos/a/b", "http -a me:word DELETE :9200/orders", "xh delete :9200/orders -h", "http --json DELETE :9200/orders",
                 "curl -X DELETE 'localhost:8108/collections/a/documents?truncate=true'", "curl -X DELETE localhost:9200/_data_stream/logs", "curl -X DELETE localhost:7700/indexes/a/documents",
                 "curl -X DELETE https://api.github.com/repos/a/b/git/refs/heads/main", "curl -X DELETE https://gitlab.com/api/v4/projects/1/repository/branches/main",
                 "curl -X DELETE \"https://api.cloudflare.com/client/v4/accounts/$ID/r2/buckets/a\"", "curl -X DELETE https://api.digitalocean.com/v2/kubernetes/clusters/1",
@@ -23,7 +23,7 @@ pub const TOOLS: &[Tool] = &[
                 "curl -X DELETE localhost:9200/_search/scroll", "curl -X DELETE localhost:7700/indexes/a/documents/1", "curl -X DELETE https://api.github.com/gists/1/star",
                 "curl -X DELETE https://gitlab.com/api/v4/projects/1/issues/2/notes/3", "curl -X DELETE https://api.cloudflare.com/client/v4/accounts/1/storage/kv/namespaces/2/values/a",
                 "curl -X DELETE https://api.digitalocean.com/v2/cdn/endpoints/1/cache", "curl -X DELETE https://api.heroku.com/apps/a/dynos", "curl -X DELETE localhost:6333/issues",
-                "curl -X DELETE localhost:3000/api/projects/1", "curl -X DELETE https://api.example.com/v1/projects/1/labels/2", "curl -X DELETE https://shop.test/api/projects/1"]),
+                "curl -X DELETE localhost:3000/api/projects/1", "curl -X DELETE https://api.vercel.com/v9/projects/a/env/1", "curl -X DELETE http://host.docker.internal:8000/api/projects/1"]),
         ask("http.empty-index", "", "deletes every document of an index").without("--offline --curl --curl-long").does(empty_index)
             .examples(&["curl localhost:9200/a/_delete_by_query -d '{\"query\":{\"match_all\":{}}}'", "curl -X POST 'localhost:9200/a/_delete_by_query?q=*'", "curl localhost:8983/solr/a/update -d '<delete><query>*:*</query></delete>'"],
                 &["curl localhost:9200/a/_delete_by_query -d '{\"query\":{\"term\":{\"id\":1}}}'", "curl localhost:9200/a/_search -d '{\"query\":{\"match_all\":{}}}'", "curl 'localhost:8983/solr/a/select?q=*:*'"]),
@@ -49,7 +49,7 @@ const WHOLE_THINGS: &[(&str, &str)] = &[
     ("api.heroku.com", "*/* apps/*/addons/*"),
 ];
 
-/// On any shared server, the kinds of thing that hold all the rest.
+/// On any server on the internet, the kinds of thing that hold all the rest.
 const CONTAINERS: &str = "buckets clusters databases indexes instances namespaces organizations orgs projects repositories \
     servers sites stacks volumes workspaces zones";
 
@@ -76,9 +76,10 @@ impl Address<'_> {
     }
 
     fn is_shared(&self) -> bool {
-        let is_own =
-            |url: &Url| url.is_loopback() || url.is_within("test") || url.is_within("local");
-        Url::parse(self.host).is_some_and(|url| url.host.contains('.') && !is_own(&url))
+        // These lead back to this machine.
+        const OWN: [&str; 5] = ["ddev.site", "lndo.site", "localtest.me", "lvh.me", "nip.io"];
+        Url::parse(self.host)
+            .is_some_and(|it| it.is_public() && !OWN.iter().any(|own| it.is_within(own)))
     }
 
     fn names_something_whole(&self) -> bool {
