@@ -1,5 +1,7 @@
 //! Where a session stands, as the lines of a handoff.
 
+use std::thread;
+
 use serde::{Deserialize, Serialize};
 use tenter::git::{Listing, Repo};
 use tenter::handoff::{Handoff, Kind};
@@ -95,12 +97,15 @@ pub fn goal(ctx: &Context, requests: &Requests) -> Vec<String> {
 
 /// The branch, the last commit, what is unpushed, and up to `files` uncommitted files.
 pub fn git(repo: &Repo, files: usize) -> Vec<String> {
+    let root = repo.root.clone();
+    let status =
+        thread::Builder::new().spawn(move || Repo::at(&root)?.status(Listing::UntrackedFiles).ok());
     let mut lines = vec![branch(repo)];
     lines.extend(last_commit(repo).map(|commit| format!("Last commit: {commit}")));
     let unpushed = repo.branch().and_then(|branch| repo.unpushed(&branch, None));
     lines.extend(unpushed.map(|count| format!("Unpushed: {}", text::count(count, "commit"))));
-    lines.push(match repo.status(Listing::UntrackedFiles) {
-        Ok(entries) => {
+    lines.push(match status.ok().and_then(|it| it.join().ok()?) {
+        Some(entries) => {
             let listed = entries.iter().take(files).map(|it| {
                 format!(
                     "\n  - `{}{}` {}",
@@ -115,7 +120,7 @@ pub fn git(repo: &Repo, files: usize) -> Vec<String> {
                 listed.collect::<String>()
             )
         }
-        Err(_) => "Uncommitted: unknown".into(),
+        None => "Uncommitted: unknown".into(),
     });
     lines
 }
